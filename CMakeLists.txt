@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++)
+endif()
+project(Rewright VERSION 0.1.0 LANGUAGES C CXX)
+
+option(REWRIGHT_BUILD_TESTS "Build the tests" ON)
+option(REWRIGHT_WERROR "Treat warnings as errors" OFF)
+
+include(tools/cmake/FindToolchain.cmake)
+include(tools/cmake/BuildSettings.cmake)
+
+add_subdirectory(lib)
+if(REWRIGHT_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,1 @@
+include_directories(${PROJECT_SOURCE_DIR}/include)
