@@ -8,7 +8,7 @@ from support.reference import Rejected, run_reference
 
 
 @pytest.mark.parametrize(
-    "element", ["i1", "i8", "i16", "i32", "i48", "f8E4M3FN", "f8E5M2", "bf16", "f16", "f32"]
+    "element", ["i1", "i8", "i16", "i32", "f8E4M3FN", "f8E5M2", "bf16", "f16", "f32"]
 )
 def test_arguments_and_constants(element):
     values = np.array([[0, -1, 2], [3, 0, -96]]).astype(ir.DTYPES[element])

@@ -25,19 +25,20 @@ def _serialize(function):
     return done.stdout
 
 
-def _as_bytes(value, type_):
+def _dtype(type_):
     element = ir.element_of(type_)
-    data = np.frombuffer(np.asarray(value).astype(ir.DTYPES[element]).tobytes(), np.uint8)
-    return data.reshape(-1, 8)[:, :6].flatten() if element == "i48" else data
+    if element == "i48":
+        raise ValueError("the model's Python binding takes no i48 argument or result")
+    return ir.DTYPES[element]
+
+
+def _as_bytes(value, type_):
+    return np.frombuffer(np.asarray(value).astype(_dtype(type_)).tobytes(), np.uint8)
 
 
 def _from_bytes(data, type_):
-    element = ir.element_of(type_)
     shape = [int(extent) for extent in re.findall(r"(?<=[<x])\d+(?=x)", type_)]
-    data = np.frombuffer(data.tobytes(), np.uint8)
-    if element == "i48":
-        return np.pad(data.reshape(-1, 6), [(0, 0), (2, 0)]).view(np.int64).reshape(shape) >> 16
-    return data.view(ir.DTYPES[element]).reshape(shape)
+    return np.frombuffer(data.tobytes(), _dtype(type_)).reshape(shape)
 
 
 def run_reference(module, calls):
