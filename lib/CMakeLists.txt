@@ -1,1 +1,2 @@
 include_directories(${PROJECT_SOURCE_DIR}/include)
+add_subdirectory(Tensor)
