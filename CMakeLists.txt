@@ -10,8 +10,11 @@ option(REWRIGHT_WERROR "Treat warnings as errors" OFF)
 
 include(tools/cmake/FindToolchain.cmake)
 include(tools/cmake/BuildSettings.cmake)
+include(tools/cmake/RewrightFunctions.cmake)
 
 add_subdirectory(lib)
+add_subdirectory(tools)
 if(REWRIGHT_BUILD_TESTS)
+  enable_testing()
   add_subdirectory(test)
 endif()

@@ -1,2 +1,56 @@
 include_directories(${PROJECT_SOURCE_DIR}/include)
+
+# The generator links neither libLLVM nor libMLIR, whose loading would take
+# longer than its work.
+rewright_sources(sources Gen)
+add_library(RewrightGen STATIC ${sources})
+target_include_directories(RewrightGen SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+foreach(archive MLIRTableGen LLVMTableGen LLVMSupport LLVMDemangle)
+  target_link_libraries(RewrightGen PUBLIC $<TARGET_FILE:${archive}>)
+endforeach()
+target_compile_definitions(RewrightGen PRIVATE
+  REWRIGHT_MLIR_INCLUDE_DIR="${MLIR_INCLUDE_DIRS}"
+  REWRIGHT_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}")
+target_compile_options(RewrightGen PRIVATE -O1)
+target_precompile_headers(RewrightGen PRIVATE <llvm/ADT/StringExtras.h>
+  <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>
+  <llvm/Support/JSON.h> <llvm/TableGen/Record.h> <set>)
+
+# Shared, so that a tool and the plug-ins it loads have one set of counters.
+rewright_sources(sources Support)
+add_library(RewrightSupport SHARED ${sources})
+target_link_libraries(RewrightSupport PUBLIC RewrightMLIR)
+target_include_directories(RewrightSupport PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+set_target_properties(RewrightSupport PROPERTIES DEFINE_SYMBOL "")
+
+add_library(RewrightPrecompiled OBJECT ${PROJECT_SOURCE_DIR}/include/rewright/Support/Precompiled.h)
+target_link_libraries(RewrightPrecompiled PRIVATE RewrightMLIR)
+target_precompile_headers(RewrightPrecompiled PRIVATE <rewright/Support/Precompiled.h>)
+file(CONFIGURE OUTPUT Empty.cpp CONTENT "")
+target_sources(RewrightPrecompiled PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/Empty.cpp)
+
 add_subdirectory(Tensor)
+
+rewright_sources(sources Dialect/Tosa)
+add_library(RewrightTosa STATIC ${sources})
+target_link_libraries(RewrightTosa PUBLIC RewrightTensor RewrightSupport)
+
+rewright_sources(sources Passes)
+rewright_add_library(RewrightPasses STANDALONE
+  NAME Rewright NAMESPACE rewright PREFIX rewright/Passes
+  RECORDS ${PROJECT_SOURCE_DIR}/td/passes ${PROJECT_SOURCE_DIR}/td/pipelines
+  SOURCES ${sources})
+target_link_libraries(RewrightPasses PUBLIC RewrightTosa)
+
+rewright_sources(sources Driver)
+add_library(RewrightDriver STATIC ${sources})
+target_link_libraries(RewrightDriver PUBLIC RewrightSupport)
+
+foreach(name Support Tosa Passes Driver)
+  target_precompile_headers(Rewright${name} REUSE_FROM RewrightPrecompiled)
+endforeach()
+foreach(name Support Tensor Tosa Passes Driver)
+  add_library(Rewright::${name} ALIAS Rewright${name})
+  set_target_properties(Rewright${name} PROPERTIES EXPORT_NAME ${name})
+endforeach()

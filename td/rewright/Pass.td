@@ -56,6 +56,10 @@ class RewritePass<string flag, string anchor = "">
     : GeneratedPass<flag, anchor>, PatternLists {
   // Whether ops' own folders run too. TOSA's never do.
   bit fold = false;
+
+  // After this many rewrites the pass fails and names the cycling patterns.
+  // 0 stands for 100,000 plus 50 for each op.
+  int maxRewrites = 0;
 }
 
 // Converts the `illegal` ops, and exports `populateNamePatterns` and
@@ -67,9 +71,16 @@ class ConversionPass<string flag, string anchor = "">
   list<OpSet> legal = [];
   list<OpSet> illegal = [];
 
-  // The first rule that applies wins; other types stay. With any rule, function
-  // signatures, calls, returns, branches and `scf` ops are converted too.
+  // The first rule that applies wins; other types stay.
   list<TypeRule> typeRules = [];
+
+  // Whether the rules apply to function signatures, calls, returns, branches
+  // and `scf` ops too.
+  bit convertsSignatures = true;
+
+  // Without rollback a conversion is faster, but a pattern must not fail once
+  // it has changed the IR, nor build an op that cannot be made legal.
+  bit rollback = true;
 
   // Statements over `builder`, `type`, `inputs` and `loc` that return a value
   // of `type`, or `nullptr` for a `builtin.unrealized_conversion_cast`.

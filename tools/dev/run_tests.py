@@ -7,13 +7,17 @@ from collections import Counter
 from pathlib import Path
 
 BUILD = Path("build")
+EXAMPLES = BUILD / "lib" / "RewrightPasses.gen" / "examples"
 
 
 def main() -> int:
     # lit finds its configuration from the build tree's mirror of a test's path.
-    arguments = [str(BUILD / a) if a.startswith("test") else a for a in sys.argv[1:]]
+    arguments = [
+        str(EXAMPLES if word == "examples" else BUILD / word if word.startswith("test") else word)
+        for word in sys.argv[1:]
+    ]
     if arguments == sys.argv[1:]:
-        arguments.append(str(BUILD / "test"))
+        arguments += [str(BUILD / "test"), str(EXAMPLES)]
     report = BUILD / "test" / "report.json"
     report.unlink(missing_ok=True)
     status = subprocess.call([BUILD / "test" / "lit", "-sv", "-o", report, *arguments])

@@ -1,0 +1,261 @@
+#include "Library.h"
+
+#include "rewright/Support/Spelling.h"
+
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace rewright::gen {
+
+using Kind = Option::Kind;
+
+namespace {
+/// Names that must differ.
+class Names {
+public:
+  explicit Names(StringRef what) : what(what) {}
+
+  void add(const std::string &name, const Location &loc) {
+    auto [first, isNew] = seen.emplace(name, loc);
+    if (isNew)
+      return;
+    error(loc, "the " + what + " '" + name + "' is used twice");
+    note(first->second, "the first use is here");
+  }
+
+private:
+  StringRef what;
+  std::map<std::string, Location> seen;
+};
+} // namespace
+
+static bool checkFlag(StringRef flag, StringRef what, const Location &loc) {
+  auto isAllowed = [](char c) {
+    return isAlnum(c) || StringRef("-_.").contains(c);
+  };
+  if (!flag.empty() && isAlnum(flag.front()) && all_of(flag, isAllowed))
+    return true;
+  std::string mended;
+  for (char c : flag)
+    mended += isAllowed(c) ? c : '-';
+  StringRef problem = flag.empty()         ? "is empty"
+                      : flag.contains(' ') ? "contains a space"
+                      : flag.starts_with("-")
+                          ? "starts with a dash"
+                          : "may hold only letters, digits, '-', '_' and '.'";
+  std::string hint = StringRef(mended).trim("-_.").str();
+  error(loc, "the " + what + " '" + flag + "' " + problem +
+                 (hint.empty() ? "" : "; did you mean '" + hint + "'?"));
+  return false;
+}
+
+std::string diagnoseValue(const Option &option, StringRef value) {
+  std::string quoted = "'" + value.str() + "'";
+  switch (option.kind) {
+  case Kind::Bool:
+    return is_contained({"", "0", "1", "false", "true"}, value)
+               ? ""
+               : quoted + " is neither true nor false";
+  case Kind::Int: {
+    int64_t number = 0;
+    if (value.getAsInteger(0, number))
+      return quoted + " is not an integer";
+    if (number < option.minimum)
+      return value.str() + " is below the minimum " + itostr(option.minimum);
+    if (number > option.maximum)
+      return value.str() + " is above the maximum " + itostr(option.maximum);
+    return "";
+  }
+  case Kind::Float: {
+    double number = 0;
+    return !value.empty() && to_float(value, number) && !std::isnan(number)
+               ? ""
+               : quoted + " is not a number";
+  }
+  case Kind::Enum: {
+    Strings spellings;
+    for (const Enum::Choice &choice : option.enumeration.choices)
+      spellings.push_back(choice.spelling);
+    if (is_contained(spellings, value))
+      return "";
+    return quoted + " is not one of " + join(spellings, ", ") +
+           didYouMean(value, spellings);
+  }
+  case Kind::String:
+  case Kind::Other:
+    return "";
+  }
+  llvm_unreachable("unknown kind of option");
+}
+
+/// An upstream `Option`'s default is any C++, so only literals and plain words
+/// can be judged.
+static std::string diagnoseCppDefault(const Option &option) {
+  StringRef text = StringRef(option.cppDefault.text).trim();
+  if (option.kind == Kind::Other || text.empty())
+    return "";
+  if (!option.defaults.empty())
+    return diagnoseValue(option, option.defaults.front());
+  static const Regex literal("^(\".*\"|[-+]?[.0-9][-+.0-9a-zA-Z]*|[a-z][a-z -]*)$");
+  if (option.kind == Kind::Int && all_of(text, isDigit) &&
+      option.minimum == 0 && !option.hasMaximum())
+    return "";
+  if (!literal.match(text))
+    return "";
+  if (option.kind == Kind::String)
+    return "'" + text.str() + "' is not a C++ string; write \"\\\"" +
+           text.str() + "\\\"\", or use StringOption";
+  return "'" + text.str() + "' is not a value of type " + option.cppType;
+}
+
+static void checkEnum(const Enum &enumeration) {
+  if (enumeration.choices.empty())
+    error(enumeration.loc, "the enum has no values");
+  Names spellings("value"), names("C++ name");
+  for (const Enum::Choice &choice : enumeration.choices) {
+    if (!checkFlag(choice.spelling, "value", enumeration.loc))
+      continue;
+    spellings.add(choice.spelling, enumeration.loc);
+    names.add(choice.cppName, enumeration.loc);
+    if (!isIdentifier(choice.cppName))
+      error(enumeration.loc, "'" + choice.cppName +
+                                 "' is not a C++ name; give one with Choice<\"" +
+                                 choice.spelling + "\", \"...\", name = \"...\">");
+  }
+}
+
+static void checkOptions(const Pass &pass) {
+  Names flags("option flag"), names("C++ name");
+  std::set<std::string> seen;
+  for (const Option &option : pass.options) {
+    if (!checkFlag(option.flag, "option flag", option.loc))
+      continue;
+    flags.add(option.flag, option.loc);
+    if (seen.insert(option.flag).second)
+      names.add(option.cppName, option.loc);
+    if (!isIdentifier(option.cppName))
+      error(option.loc, "'" + option.cppName + "' cannot be a C++ name; choose "
+                        "another flag, or set `cppName`");
+    if (option.minimum > option.maximum)
+      error(option.loc, "the range of '" + option.flag + "' is empty");
+
+    Strings problems;
+    if (!option.isTyped)
+      problems.push_back(diagnoseCppDefault(option));
+    else if (!option.isAdopted)
+      for (const std::string &value : option.defaults)
+        problems.push_back(diagnoseValue(option, value));
+    for (const std::string &problem : problems)
+      if (!problem.empty())
+        error(option.loc, "bad default for '" + option.flag + "': " + problem);
+  }
+  for (const Statistic &statistic : pass.statistics)
+    names.add(statistic.cppName, pass.loc);
+}
+
+/// Whether `known` is this very record, in MLIR's or Rewright's own sources.
+static bool isSameRecord(const Pass &pass, const Pass &known) {
+  return pass.name == known.name &&
+         (known.header.empty() ? pass.summary == known.summary
+                               : sys::path::filename(pass.header) ==
+                                     sys::path::filename(known.header));
+}
+
+static void checkOwnership(const Pass &pass, const Catalog &catalog) {
+  const Pass *owner = nullptr;
+  for (const Pass &known : catalog.passes) {
+    if (known.flag == pass.flag && isSameRecord(pass, known))
+      return;
+    if (known.flag == pass.flag)
+      owner = &known;
+    else if (known.name == pass.name && known.cppNamespace == pass.cppNamespace)
+      error(pass.loc, "'" + pass.cppNamespace + "::" + pass.name +
+                          "' is already the pass '" + known.flag + "'");
+  }
+
+  if (hasWord(catalog.toolFlags, pass.flag) ||
+      is_contained({"load", "explain"}, pass.flag)) {
+    error(pass.loc, "'--" + pass.flag +
+                        "' is an option of the opt tool itself; choose another "
+                        "flag");
+  } else if (owner && owner->name.empty()) {
+    error(pass.loc, "the flag '" + pass.flag +
+                        "' belongs to one of MLIR's pipelines; choose another");
+  } else if (owner && !pass.replacesUpstream) {
+    error(pass.loc,
+          "the flag '" + pass.flag + "' belongs to " +
+              (owner->header.empty() ? "MLIR's pass " + owner->name
+                                     : owner->cppNamespace + "::" + owner->name) +
+              "; choose another, or say `let replacesUpstream = true;`" +
+              (pass.isGenerated() ? "" : " and derive from PassExtras"));
+  } else if (!owner && pass.replacesUpstream &&
+             !hasWord(catalog.testFlags, pass.flag)) {
+    Strings flags;
+    for (const Pass &known : catalog.passes)
+      flags.push_back(known.flag);
+    error(pass.loc, "there is no pass '" + pass.flag + "' to replace" +
+                        didYouMean(pass.flag, flags));
+  }
+}
+
+static void checkExample(const Example &example) {
+  static const Regex directive("CHECK(-[A-Z]+(-[0-9]+)?)?(\\{LITERAL\\})?:");
+  static const Regex idle("^[[:space:]/]*CHECK");
+  if (!directive.match(example.checks.text))
+    error(example.loc, "the example has no CHECK: line");
+  for (auto [index, line] : enumerate(splitLines(example.checks.text)))
+    if (idle.match(line) && !directive.match(line))
+      error({example.checks.loc.file, example.checks.loc.line + unsigned(index),
+             unsigned(line.find("CHECK") + 1), line.str()},
+            "this line checks nothing: a directive ends with a colon");
+}
+
+static void checkBody(const Pass &pass) {
+  if (!pass.constructor.empty())
+    error(pass.constructor.loc,
+          "a generated pass takes no `constructor`; it has create" + pass.name +
+              "()");
+  if (pass.kind == Pass::Kind::Pipeline && pass.steps.empty())
+    error(pass.loc, "the pipeline has no steps");
+  if (pass.kind == Pass::Kind::Rewrite && pass.patterns.empty() && !pass.fold)
+    error(pass.loc, "the pass lists no `patterns` and no `cppPatterns`");
+  if (pass.kind == Pass::Kind::Conversion && pass.illegal.empty() &&
+      pass.legal.empty() && pass.typeRules.empty())
+    error(pass.loc, "the conversion names nothing `legal` or `illegal`");
+  for (const Pattern &pattern : pass.patterns)
+    if (pattern.converts && pass.kind != Pass::Kind::Conversion)
+      error(pass.loc, "'" + pattern.name +
+                          "' needs a type converter, which only a "
+                          "ConversionPass has");
+}
+
+void checkRecords(const Library &library) {
+  Names flags("pass flag"), classes("name"), outputs("output name");
+  for (const File &file : library.files) {
+    outputs.add(file.stem, {file.path});
+    for (const Enum &enumeration : file.enums)
+      if (enumeration.loc.line)
+        checkEnum(enumeration);
+    for (const Pattern &pattern : file.patterns)
+      if (pattern.kind != Pattern::Kind::Set)
+        classes.add(file.cppNamespace + "::" + pattern.cppName, pattern.loc);
+    for (const Pass &pass : file.passes) {
+      classes.add(file.cppNamespace + "::" + pass.name, pass.loc);
+      if (checkFlag(pass.flag, "pass flag", pass.loc)) {
+        flags.add(pass.flag, pass.loc);
+        checkOwnership(pass, library.catalog);
+      }
+      checkOptions(pass);
+      for (const Example &example : pass.examples)
+        checkExample(example);
+      if (pass.isGenerated())
+        checkBody(pass);
+    }
+  }
+}
+
+} // namespace rewright::gen

@@ -1,0 +1,23 @@
+include_directories(${PROJECT_SOURCE_DIR}/include)
+
+add_executable(rewright-tblgen rewright-tblgen/Main.cpp)
+target_link_libraries(rewright-tblgen PRIVATE RewrightGen)
+target_link_options(rewright-tblgen PRIVATE LINKER:--gc-sections)
+set_target_properties(rewright-tblgen PROPERTIES EXPORT_NAME tblgen)
+add_executable(Rewright::tblgen ALIAS rewright-tblgen)
+
+# What the generator reads from <prefix>/share/rewright.
+set(share ${PROJECT_BINARY_DIR}/share/rewright)
+file(MAKE_DIRECTORY ${share}/td)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/td/rewright ${share}/td/rewright SYMBOLIC)
+add_custom_command(OUTPUT ${share}/upstream.json
+  COMMAND rewright-tblgen --index-upstream -o ${share}/upstream.json
+  DEPENDS rewright-tblgen
+  COMMENT "Indexing MLIR's passes and headers"
+  VERBATIM)
+add_custom_target(RewrightData DEPENDS ${share}/upstream.json)
+add_dependencies(RewrightPasses-records RewrightData)
+get_target_property(generated RewrightPasses REWRIGHT_OUTPUT)
+file(CREATE_LINK ${generated}/catalog.json ${share}/passes.json SYMBOLIC)
+
+rewright_add_opt(rewright-opt)
