@@ -41,9 +41,9 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(argc, argv, "Rewright's generator\n");
 
   StringRef problem;
-  if (action != Action::IndexUpstream && files.empty())
+  if (action != Action::IndexUpstream && files.empty() && roots.empty())
     problem = "no record file given";
-  else if (action == Action::PassMacros && files.size() > 1)
+  else if (action == Action::PassMacros && files.size() != 1)
     problem = "--gen-pass-decls takes one record file";
   else if (action == Action::Library && output.empty())
     problem = "give --check, or an output folder with -o";
