@@ -1,7 +1,7 @@
 #include "rewright/Dialect/Tosa/ShapeValues.h"
 
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
-#include "mlir/IR/Matchers.h"
+#include "rewright/Dialect/Tosa/Constants.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/CheckedArithmetic.h"
 
@@ -64,12 +64,6 @@ static bool isEvaluable(Value value) {
   return type && type.getRank() <= ShapeEvaluator::maxLength;
 }
 
-static int64_t readScalar(Value tensor) {
-  APInt value;
-  return matchPattern(tensor, m_ConstantInt(&value)) ? value.getSExtValue()
-                                                     : unknown;
-}
-
 /// Evaluates one op, whose evaluable operands are in the cache.
 ArrayRef<int64_t> ShapeEvaluator::compute(Value shape) {
   int64_t length = cast<tosa::shapeType>(shape.getType()).getRank();
@@ -97,8 +91,8 @@ ArrayRef<int64_t> ShapeEvaluator::compute(Value shape) {
   } else if (auto slice = dyn_cast<tosa::SliceShapeOp>(op)) {
     // The result type gives the size, even if that operand is not constant.
     ArrayRef<int64_t> input = cache.lookup(slice.getInput());
-    int64_t start = readScalar(slice.getStart());
-    int64_t size = readScalar(slice.getSize());
+    int64_t start = getConstantInt(slice.getStart()).value_or(unknown);
+    int64_t size = getConstantInt(slice.getSize()).value_or(unknown);
     if (start >= 0 && start + length <= std::ssize(input) &&
         (size == unknown || size == length))
       llvm::copy(input.slice(start, length), result.begin());
@@ -141,6 +135,14 @@ std::optional<ArrayRef<int64_t>> ShapeEvaluator::evaluateFully(Value shape) {
   if (entries && llvm::is_contained(*entries, unknown))
     return std::nullopt;
   return entries;
+}
+
+bool ShapeEvaluator::refresh(Value shape) {
+  auto cached = cache.find(shape);
+  if (cached == cache.end())
+    return false;
+  ArrayRef<int64_t> before = std::exchange(cached->second, compute(shape));
+  return before != cached->second;
 }
 
 void ShapeEvaluator::clear() {

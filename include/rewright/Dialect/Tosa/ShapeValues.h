@@ -15,8 +15,8 @@ namespace rewright {
 /// Evaluates the TOSA shape ops. Each op is evaluated once, however many
 /// expressions share it and however deep they are.
 ///
-/// Results are cached, so they miss later refinements of a `tosa.dim` operand,
-/// and erasing an evaluated op calls for `clear()`.
+/// Results are cached, so they miss later refinements of a `tosa.dim` operand
+/// until `refresh`, and erasing an evaluated op calls for `clear()`.
 class ShapeEvaluator {
 public:
   /// Longer shapes are not evaluated: thirty `concat_shape` ops can describe a
@@ -32,6 +32,10 @@ public:
 
   /// As `evaluate`, but returns nothing unless every entry is known.
   std::optional<llvm::ArrayRef<int64_t>> evaluateFully(mlir::Value shape);
+
+  /// Evaluates the op that defines `shape` anew after its operands changed, and
+  /// returns whether that changed the cached entries.
+  bool refresh(mlir::Value shape);
 
   void clear();
 
