@@ -64,6 +64,13 @@ class Builder:
         )
         return result
 
+    def function(self, name: str, arguments: Sequence[Value], results: Sequence[Value]) -> str:
+        parameters = ", ".join(f"{argument.name}: {argument.type}" for argument in arguments)
+        names = ", ".join(result.name for result in results)
+        types = ", ".join(result.type for result in results)
+        header = f"func.func @{name}({parameters}) -> ({types}) {{"
+        return "\n  ".join([header, *self.body, f"return {names} : {types}"]) + "\n}\n"
+
     def layer(
         self, op: str, operands: Sequence[Value], shape: Sequence[int], **attributes: str
     ) -> Value:
@@ -200,8 +207,7 @@ def network(name: str, erase_shapes: bool = False) -> str:
     shape = [1, 3, 224, 224]
     image = Value("%image", tensor_type(shape), shape)
     logits = NETWORKS[name](builder, builder.transpose(image, [0, 2, 3, 1], is_activation=True))
-    header = f"func.func @{name}({image.name}: {image.type}) -> {logits.type} {{"
-    return "\n  ".join([header, *builder.body, f"return {logits.name} : {logits.type}"]) + "\n}\n"
+    return builder.function(name, [image], [logits])
 
 
 def to_bytecode(text: str) -> bytes:
