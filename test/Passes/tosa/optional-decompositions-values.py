@@ -116,3 +116,13 @@ def test_the_bias_is_added_in_the_accumulator():
     types = replace(F32, input="f16", weight="f16", output="f16")
     x, w, b = np.full((1, 1, 1, 1), 256.0), np.full((1, 1, 1, 1), 256.0), np.array([-32768.0])
     check(run_reference, [Convolution(op, types, x, w, b) for op in OPS[:2]])
+
+
+@pytest.mark.parametrize("types", [F32, I8, I16, *SMALL_FLOATS], ids=lambda t: t.input)
+def test_stays_valid(types):
+    static = [conv for op in OPS for conv in draw(20, op, types)]
+    dynamic = [conv for op in OPS for conv in draw(5, op, types, dynamic_input=(0, 1))]
+    dynamic += [replace(conv, dynamic_input=(1,), dynamic_output=(1,)) for conv in static]
+    for convolutions, level in ((static, "8k"), (dynamic, "none")):
+        validate = f"--tosa-validate={types.target} level={level} strict-op-spec-alignment"
+        rewright_opt(module_of(convolutions), validate, "--tosa-optional-decompositions", validate)
