@@ -8,9 +8,7 @@ target_include_directories(RewrightGen SYSTEM PUBLIC ${MLIR_INCLUDE_DIRS} ${LLVM
 foreach(archive MLIRTableGen LLVMTableGen LLVMSupport LLVMDemangle)
   target_link_libraries(RewrightGen PUBLIC $<TARGET_FILE:${archive}>)
 endforeach()
-target_compile_definitions(RewrightGen PRIVATE
-  REWRIGHT_MLIR_INCLUDE_DIR="${MLIR_INCLUDE_DIRS}"
-  REWRIGHT_LLVM_BIN_DIR="${LLVM_TOOLS_BINARY_DIR}")
+target_include_directories(RewrightGen PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/config)
 target_compile_options(RewrightGen PRIVATE -O1)
 target_precompile_headers(RewrightGen PRIVATE <llvm/ADT/StringExtras.h>
   <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h>
@@ -45,7 +43,12 @@ target_link_libraries(RewrightPasses PUBLIC RewrightTosa)
 
 rewright_sources(sources Driver)
 add_library(RewrightDriver STATIC ${sources})
-target_link_libraries(RewrightDriver PUBLIC RewrightSupport)
+target_link_libraries(RewrightDriver PUBLIC RewrightSupport ${CMAKE_DL_LIBS})
+file(CONFIGURE OUTPUT config/Config.h CONTENT [[
+#define REWRIGHT_MLIR_INCLUDE_DIR "@MLIR_INCLUDE_DIRS@"
+#define REWRIGHT_LLVM_BIN_DIR "@LLVM_TOOLS_BINARY_DIR@"
+]])
+target_include_directories(RewrightDriver PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/config)
 
 foreach(name Support Tosa Passes Driver)
   target_precompile_headers(Rewright${name} REUSE_FROM RewrightPrecompiled)

@@ -20,4 +20,8 @@ add_dependencies(RewrightPasses-records RewrightData)
 get_target_property(generated RewrightPasses REWRIGHT_OUTPUT)
 file(CREATE_LINK ${generated}/catalog.json ${share}/passes.json SYMBOLIC)
 
+# What `--load` compiles against. An installed prefix has it all in include/.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+file(CREATE_LINK ${generated}/include ${share}/include SYMBOLIC)
+
 rewright_add_opt(rewright-opt)

@@ -60,12 +60,14 @@ void Catalog::load(StringRef path) {
   if (!object || !object.map("passes", other.passes) ||
       !object.map("classesByHeader", other.classesByHeader) ||
       !object.mapOptional("headersByRecordFile", other.headersByRecordFile) ||
+      !object.mapOptional("dialectNames", other.dialectNames) ||
       !object.mapOptional("toolFlags", other.toolFlags) ||
       !object.mapOptional("testFlags", other.testFlags))
     return error({path.str()}, "not a catalog: " + toString(root.getError()));
   std::ranges::move(other.passes, std::back_inserter(passes));
   classesByHeader.merge(other.classesByHeader);
   headersByRecordFile.merge(other.headersByRecordFile);
+  dialectNames += other.dialectNames;
   toolFlags += other.toolFlags;
   testFlags += other.testFlags;
 }

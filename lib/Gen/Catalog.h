@@ -32,7 +32,7 @@ struct Catalog {
   /// These are sets of words, each with a space before and after it: a run
   /// looks up few of the thousands, and so need not build a table.
   std::map<std::string, std::string> classesByHeader;
-  std::string toolFlags, testFlags;
+  std::string toolFlags, testFlags, dialectNames;
   /// "mlir/Dialect/Arith/IR/ArithOps.td" -> "mlir/Dialect/Arith/IR/Arith.h"
   std::map<std::string, std::string> headersByRecordFile;
 

@@ -150,12 +150,19 @@ Value toJSON(const Dialect &dialect) {
 
 std::string emitCatalog(const Library &library) {
   json::Array passes, dialects;
-  Object classes;
+  Object classes, headers;
   for (const File &file : library.files) {
     std::string header = file.stem + ".td.h";
+    headers[file.name] = header;
     for (const Pass &pass : file.passes)
       passes.push_back(pass);
-    for (const Dialect &dialect : file.dialects) {
+    for (Dialect dialect : file.dialects) {
+      for (const File &other : library.files)
+        copy_if(other.irEnums, std::back_inserter(dialect.members),
+                [&](const Member &member) {
+                  return member.cppClass ==
+                         qualify(dialect.cppNamespace, member.name);
+                });
       dialects.push_back(dialect);
       (*dialects.back().getAsObject())["header"] = header;
     }
@@ -166,7 +173,8 @@ std::string emitCatalog(const Library &library) {
   return formatv("{0}\n", Value(Object{{"name", library.request.name},
                                        {"passes", std::move(passes)},
                                        {"dialects", std::move(dialects)},
-                                       {"classesByHeader", std::move(classes)}}));
+                                       {"headersByRecordFile", std::move(headers)},
+{"classesByHeader", std::move(classes)}}));
 }
 
 } // namespace rewright::gen

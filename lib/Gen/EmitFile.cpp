@@ -49,7 +49,7 @@ std::string emitHeader(const File &file, const MlirTblgen &tblgen) {
              return !name.starts_with("::") && !name.starts_with("mlir::");
            });
   });
-  return text + "\n" +
+  return text + "\n" + emitDialectDeclarations(file, tblgen) +
          inNamespace(file.cppNamespace,
                      (needsMlir ? "using namespace ::mlir;\n" : "") + body);
 }
@@ -66,6 +66,8 @@ static std::vector<const Pattern *> findDeclarativePatterns(const File &file) {
     collect(set.members);
   for (const Pass &pass : file.passes)
     collect(pass.patterns);
+  for (const Dialect &dialect : file.dialects)
+    collect(dialect.canonicalizations);
   return found;
 }
 
@@ -78,11 +80,11 @@ std::string emitSource(const File &file, const MlirTblgen &tblgen) {
                                    return "void " + function + "();\n";
                                  }));
 
+  text += "\n#pragma GCC diagnostic ignored \"-Wunused-function\"\n";
   std::string body = "using namespace ::mlir;\n\n";
   std::string rewriters = tblgen.runRewriters(findDeclarativePatterns(file));
   if (!rewriters.empty())
-    body += "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
-            "namespace {\n" +
+    body += "namespace {\n" +
             inNamespace(getRewriterNamespace(file), rewriters) +
             "} // namespace\n\n";
   body += joinMapped(file.patterns, "", emitPatternDefinition);
@@ -94,7 +96,7 @@ std::string emitSource(const File &file, const MlirTblgen &tblgen) {
     calls += "  ::" + file.cppNamespace + "::register" + pass.name + "();\n";
   }
   return text + "\n" + inNamespace(file.cppNamespace, body) +
-         "\n" +
+         "\n" + emitDialectDefinitions(file, tblgen) +
          inNamespace("rewright::files", "void " + getPassRegistration(file) +
                                             "() {\n" + calls + "}\n");
 }

@@ -51,6 +51,16 @@ std::string emitEnum(const Enum &enumeration) {
          " };\n";
 }
 
+/// `hasValue()` tells a generated pass that an option was given, so its struct
+/// notes which setters were called, even with the default value.
+static bool tracksSetter(const Pass &pass, const Option &option) {
+  return pass.isGenerated() && option.isTyped;
+}
+
+static std::string emitSetterFlag(const Pass &pass, const Option &option) {
+  return "setterCalled[" + itostr(&option - pass.options.data()) + "]";
+}
+
 static std::string emitSetters(const Pass &pass, const Option &option) {
   std::string word = option.cppName;
   word[0] = toUpper(word[0]);
@@ -63,14 +73,15 @@ static std::string emitSetters(const Pass &pass, const Option &option) {
     return expand(R"(
   @Pass@Options &@setter@(@parameter@) {
     this->@name@@statement@;
-    return *this;
+@note@    return *this;
   }
 )",
                 {{"Pass", pass.name},
                  {"setter", name},
                  {"parameter", parameter},
                  {"name", option.cppName},
-                 {"statement", statement}});
+                 {"statement", statement},
+{"note", tracksSetter(pass, option) ? "    " + emitSetterFlag(pass, option) + " = true;\n" : ""}});
   };
   if (option.isList)
     return emitSetter("set" + word,
@@ -95,6 +106,8 @@ std::string emitOptionsStruct(const Pass &pass) {
               ";\n";
     setters += emitSetters(pass, option);
   }
+  if (pass.isGenerated())
+    fields += "  bool setterCalled[" + utostr(pass.options.size()) + "] = {};\n";
   return "struct " + pass.name + "Options {\n" + fields + "\n" + setters +
          "};\n";
 }
@@ -168,14 +181,11 @@ std::string emitOptionMethods(const Pass &pass) {
     return "";
   std::string assignments, copies, checks;
   for (const Option &option : pass.options) {
-    // `hasValue()` tells a generated pass that an option was given.
-    StringRef assignment =
-        !pass.isGenerated() || !option.isTyped
-            ? "    this->@name@ = std::move(given.@name@);\n"
-            : "    if (given.@name@ != @Pass@Options().@name@)\n"
-              "      this->@name@ = std::move(given.@name@);\n";
-    Substitutions values = {{"Pass", pass.name}, {"name", option.cppName}};
-    assignments += expand(assignment, values);
+    std::string called = emitSetterFlag(pass, option);
+    Substitutions values = {{"Pass", pass.name}, {"name", option.cppName}, {"called", called}};
+    if (tracksSetter(pass, option))
+      assignments += expand("    if (given.@called@ || given.@name@ != @Pass@Options().@name@)\n  ", values);
+    assignments += expand("    this->@name@ = std::move(given.@name@);\n", values);
     copies += expand(option.isList
                        ? "    current.@name@ = ::rewright::getValues(this->@name@);\n"
                        : "    current.@name@ = this->@name@.getValue();\n",

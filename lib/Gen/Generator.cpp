@@ -34,6 +34,7 @@ static File locateFile(const Request &request, StringRef path) {
       break;
     }
   }
+  file.name = stem.str();
   sys::path::replace_extension(stem, "");
   file.group = sys::path::parent_path(stem);
   file.stem = (request.prefix + (request.prefix.empty() ? "" : "/") + stem).str();
@@ -61,6 +62,7 @@ static bool analyze(Library &library) {
     if (hadError())
       break;
     readPasses(records, file);
+    readDialects(records, file);
     for (Pass &pass : file.passes) {
       pass.cppNamespace = file.cppNamespace;
       pass.group = file.group;
@@ -75,6 +77,7 @@ static bool analyze(Library &library) {
   if (hadError())
     return false;
 
+  resolveDialects(library);
   resolvePipelines(library);
   checkRecords(library);
   if (hadError())
@@ -133,6 +136,8 @@ bool generateLibrary(const Request &request) {
   std::string prefix = request.prefix.empty() ? "" : request.prefix + "/";
   sources[prefix + "Registration.h"] = emitRegistrationHeader(library);
   sources[prefix + "Registration.cpp"] = emitRegistrationSource(library);
+  if (request.plugin)
+    sources["Plugin.cpp"] = emitPluginSource(library);
   if (hadError() || request.output.empty())
     return !hadError();
 

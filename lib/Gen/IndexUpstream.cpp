@@ -126,10 +126,15 @@ bool indexUpstream(const Request &request) {
             return StringRef(" =[").contains(c);
           }).str() + " ";
 
+  StringRef dialects =
+      StringRef(help).split("Available Dialects:").second.split('\n').first;
+  catalog.dialectNames = join(split(dialects, ','), "") + " ";
+
   json::Value index =
       json::Object{{"passes", std::move(passes)},
                    {"classesByHeader", toObject(catalog.classesByHeader)},
                    {"headersByRecordFile", toObject(catalog.headersByRecordFile)},
+                   {"dialectNames", catalog.dialectNames},
                    {"toolFlags", catalog.toolFlags},
                    {"testFlags", catalog.testFlags}};
   writeFile(request.output, formatv("{0}\n", index).str());

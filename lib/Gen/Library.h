@@ -34,6 +34,8 @@ void forEachPattern(Patterns &patterns, Visit visit) {
 
 // The stages after reading, in order.
 
+/// Leaves each dialect in the one file that generates it.
+void resolveDialects(Library &library);
 /// Checks each pipeline's steps, and gives it the options that it adopts.
 void resolvePipelines(Library &library);
 /// Reports what mlir-tblgen would accept and the compiler or the tool not.
@@ -76,6 +78,10 @@ std::string emitPatternDeclaration(const Pattern &pattern);
 std::string emitPatternDefinition(const Pattern &pattern);
 /// Statements that add `patterns` to the set of that name.
 std::string emitPatternAdditions(ArrayRef<Pattern> patterns);
+
+/// These cover the file's enums and interfaces too.
+std::string emitDialectDeclarations(const File &file, const MlirTblgen &tblgen);
+std::string emitDialectDefinitions(const File &file, const MlirTblgen &tblgen);
 
 std::string emitPassDeclaration(const Pass &pass);
 std::string emitPassDefinition(const Pass &pass, const File &file);

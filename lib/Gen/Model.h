@@ -206,11 +206,18 @@ struct Member {
 };
 
 struct Dialect {
+  /// A `ConstantLike` op with one attribute.
+  struct Constant {
+    std::string cppClass, attribute, attributeClass;
+  };
+
   std::string name, cppNamespace, cppClass, summary, description;
+  Strings dependencies;
+  Code extraInitialize;
   std::vector<Member> members;
   std::vector<Pattern> canonicalizations;
-  /// The `ConstantLike` ops with one attribute: op class, attribute class.
-  std::vector<std::pair<std::string, std::string>> constants;
+  std::vector<Constant> constants;
+  /// The hooks to generate.
   bool hasCanonicalizer = false, materializesConstants = false;
   bool parsesTypes = false, parsesAttributes = false;
   Location loc;
@@ -223,6 +230,8 @@ struct File {
   std::string stem;
   /// The name of the library that it is in.
   std::string library;
+  /// Its path below the record root, as `include` spells it.
+  std::string name;
   /// The folder below the record root; "" for none.
   std::string group;
   std::string cppNamespace;
@@ -242,6 +251,10 @@ struct File {
   std::vector<Pattern> patterns;
   std::vector<Pass> passes;
   std::vector<Dialect> dialects;
+  /// The classes of other dialects, whose types its ops may use.
+  Strings visibleDialects;
+  /// Its `EnumInfo` records.
+  std::vector<Member> irEnums;
   /// The kinds of interface that it defines: "op", "type", "attr".
   std::set<std::string> interfaces;
   /// The C++ that mlir-tblgen copies into its output.

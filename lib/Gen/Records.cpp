@@ -155,12 +155,6 @@ Strings getTexts(const Record *record, StringRef field) {
   return {texts.begin(), texts.end()};
 }
 
-std::string qualify(StringRef scope, StringRef name) {
-  scope.consume_front("::");
-  name.consume_front("::");
-  return (scope.empty() ? "::" + name : "::" + scope + "::" + name).str();
-}
-
 std::string getDialectClass(const Record *dialect) {
   mlir::tblgen::Dialect wrapper(dialect);
   return qualify(wrapper.getCppNamespace(), wrapper.getCppClassName());

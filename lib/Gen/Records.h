@@ -50,9 +50,6 @@ private:
 std::string getText(const Record *record, StringRef field);
 Strings getTexts(const Record *record, StringRef field);
 
-/// `name`, in the namespace `scope`, from the global namespace.
-std::string qualify(StringRef scope, StringRef name);
-
 /// The C++ class of a `Dialect` record.
 std::string getDialectClass(const Record *dialect);
 

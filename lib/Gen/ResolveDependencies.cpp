@@ -120,6 +120,14 @@ void Resolver::resolve() {
     includeRecordFile(path);
   for (const Code &code : concat<const Code>(file.declarations, file.snippets))
     includeNamesIn(code.text);
+  if (!file.dialects.empty() || !file.irEnums.empty() || !file.interfaces.empty())
+    file.headers.insert("rewright/Support/Dialect.h");
+  for (Dialect &dialect : file.dialects) {
+    for (const std::string &name :
+         concat<std::string>(dialect.dependencies, file.visibleDialects))
+      includeNamesIn(name);
+    resolve(dialect.canonicalizations);
+  }
   resolve(file.patterns);
   if (any_of(file.patterns, std::mem_fn(&Pattern::converts)))
     file.headers.insert("rewright/Support/Conversion.h");

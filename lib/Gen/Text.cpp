@@ -120,6 +120,12 @@ std::string dedent(StringRef text) {
   return StringRef(result).ltrim('\n').str();
 }
 
+std::string qualify(StringRef scope, StringRef name) {
+  scope.consume_front("::");
+  name.consume_front("::");
+  return (scope.empty() ? "::" + name : "::" + scope + "::" + name).str();
+}
+
 std::string inNamespace(StringRef name, const Twine &text) {
   name.consume_front("::");
   if (name.empty())

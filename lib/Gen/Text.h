@@ -45,6 +45,9 @@ inline llvm::SmallVector<StringRef> splitLines(StringRef text) {
 /// `text` without its common indentation and its blank first and last lines.
 std::string dedent(StringRef text);
 
+/// `name`, in the namespace `scope`, from the global namespace.
+std::string qualify(StringRef scope, StringRef name);
+
 /// `text` in `namespace name { }`.
 std::string inNamespace(StringRef name, const Twine &text);
 

@@ -1,4 +1,5 @@
 #include "Toolchain.h"
+#include "Config.h"
 #include "Text.h"
 
 #include "llvm/ADT/ScopeExit.h"

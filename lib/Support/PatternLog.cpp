@@ -24,8 +24,10 @@ void PatternLogger::declare(const Pattern &pattern) {
 }
 
 void PatternLogger::notifyPatternBegin(const Pattern &, Operation *op) {
-  if (log)
-    attempts.push_back({op->getLoc(), "no reason given"});
+  if (!log)
+    return;
+  attempts.push_back({op->getLoc(), "no reason given"});
+  ++log->openAttempts;
 }
 
 /// Puts the variables that DRR's messages name into words.
@@ -55,6 +57,7 @@ void PatternLogger::notifyPatternEnd(const Pattern &pattern,
   if (attempts.empty())
     return;
   Attempt attempt = attempts.pop_back_val();
+  --log->openAttempts;
   PatternLog::Entry &entry = log->byPattern[getPatternName(pattern)];
   if (succeeded(status)) {
     ++entry.fired;
@@ -67,4 +70,50 @@ void PatternLogger::notifyPatternEnd(const Pattern &pattern,
     misses.place = (place.getFilename().getValue() + ":" +
                     Twine(place.getLine()) + ":" + Twine(place.getColumn()))
                        .str();
+}
+
+namespace {
+/// Hands everything on to the driver's listener, and reasons to `logger` too.
+struct Eavesdropper : RewriterBase::ForwardingListener {
+  using ForwardingListener::ForwardingListener;
+
+  void notifyMatchFailure(Location loc,
+                          function_ref<void(Diagnostic &)> describe) override {
+    logger.notifyMatchFailure(loc, describe);
+    ForwardingListener::notifyMatchFailure(loc, describe);
+  }
+
+  PatternLogger logger;
+};
+
+struct LoggedPattern : RewritePattern {
+  explicit LoggedPattern(std::unique_ptr<RewritePattern> pattern)
+      : RewritePattern(pattern->getRootKind()->getStringRef(),
+                       pattern->getBenefit(), pattern->getContext()),
+        inner(std::move(pattern)) {
+    setDebugName(inner->getDebugName());
+  }
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    const PatternLog *log = PatternLog::current();
+    if (!log || log->openAttempts > 0)
+      return inner->matchAndRewrite(op, rewriter);
+    OpBuilder::Listener *listener = rewriter.getListener();
+    Eavesdropper eavesdropper(listener);
+    rewriter.setListener(&eavesdropper);
+    eavesdropper.logger.notifyPatternBegin(*this, op);
+    LogicalResult result = inner->matchAndRewrite(op, rewriter);
+    eavesdropper.logger.notifyPatternEnd(*this, result);
+    rewriter.setListener(listener);
+    return result;
+  }
+
+  std::unique_ptr<RewritePattern> inner;
+};
+} // namespace
+
+void rewright::logPatternsFrom(RewritePatternSet &patterns, size_t first) {
+  for (auto &pattern : llvm::drop_begin(patterns.getNativePatterns(), first))
+    pattern = std::make_unique<LoggedPattern>(std::move(pattern));
 }

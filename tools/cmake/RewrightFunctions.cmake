@@ -4,11 +4,11 @@
 set_property(GLOBAL PROPERTY REWRIGHT_CMAKE_DIR ${CMAKE_CURRENT_LIST_DIR})
 
 # rewright_add_library(<target> RECORDS <folder or file>...
-#   [SOURCES <file>...] [USES <library>...] [NAME <Name>]
+#   [GROUPS <folder>...] [SOURCES <file>...] [USES <library>...] [NAME <Name>]
 #   [NAMESPACE <namespace>] [PREFIX <folder>] [STANDALONE])
 function(rewright_add_library target)
   cmake_parse_arguments(PARSE_ARGV 1 arg STANDALONE "NAME;NAMESPACE;PREFIX"
-    "RECORDS;SOURCES;USES")
+    "RECORDS;GROUPS;SOURCES;USES")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_RECORDS)
     message(FATAL_ERROR "usage: rewright_add_library(<target> RECORDS <folder>...)")
   endif()
@@ -30,7 +30,11 @@ function(rewright_add_library target)
     cmake_path(ABSOLUTE_PATH entry NORMALIZE)
     if(IS_DIRECTORY ${entry})
       set(root ${entry})
-      file(GLOB_RECURSE files CONFIGURE_DEPENDS ${root}/*.td)
+      set(globs ${root}/*.td)
+      if(arg_GROUPS)
+        list(TRANSFORM arg_GROUPS REPLACE .+ "${root}/\\0/*.td" OUTPUT_VARIABLE globs)
+      endif()
+      file(GLOB_RECURSE files CONFIGURE_DEPENDS ${globs})
     else()
       cmake_path(GET entry PARENT_PATH root)
       set(files ${entry})
@@ -124,6 +128,8 @@ function(rewright_add_opt target)
   _rewright_write_registrar(${target} OptMain.cpp.in Rewright::Passes ${ARGN})
   add_executable(${target} ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
   target_link_libraries(${target} PRIVATE ${ARGN} Rewright::Passes Rewright::Driver)
+  # Loaded code may call anything that the tool has.
+  set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
 endfunction()
 
 # rewright_add_tests(<opt target> <library>...)

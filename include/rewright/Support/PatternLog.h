@@ -25,6 +25,8 @@ struct PatternLog {
   static PatternLog *&current();
 
   std::map<std::string, Entry> byPattern;
+  /// How many patterns are being tried and logged right now.
+  unsigned openAttempts = 0;
 };
 
 /// A pattern's debug name without its namespaces.
@@ -56,6 +58,10 @@ private:
   /// A conversion legalizes what a pattern built before that pattern ends.
   llvm::SmallVector<Attempt, 2> attempts;
 };
+
+/// Makes the patterns from index `first` on log themselves, for drivers that
+/// are not Rewright's, such as the canonicalizer's.
+void logPatternsFrom(mlir::RewritePatternSet &patterns, size_t first);
 
 } // namespace rewright
 

@@ -1,6 +1,7 @@
 //===- Precompiled.h - The headers that most passes need --------*- C++ -*-===//
 //
-// The build and `rewright-opt --load` precompile this file.
+// The build precompiles this file. It names none of our own headers, so that
+// editing them rebuilds little.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,0 +1,284 @@
+#include "CompileRecords.h"
+#include "Config.h"
+
+#include "rewright/Driver/Files.h"
+#include "rewright/Support/Registration.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+#include "llvm/Support/StringSaver.h"
+
+#include <dlfcn.h>
+
+using namespace llvm;
+using namespace rewright;
+namespace fs = llvm::sys::fs;
+using Strings = std::vector<std::string>;
+
+static constexpr const char *kCompiler = REWRIGHT_LLVM_BIN_DIR "/clang++";
+static constexpr const char *kLinker = REWRIGHT_LLVM_BIN_DIR "/ld.lld";
+
+/// The shared library that holds `function`.
+template <typename Function>
+static std::string findLibraryOf(Function *function) {
+  Dl_info info = {};
+  dladdr(reinterpret_cast<void *>(function), &info);
+  SmallString<256> path;
+  return fs::real_path(info.dli_fname, path) ? "" : std::string(path);
+}
+
+static std::string readText(const Twine &path) {
+  auto buffer = MemoryBuffer::getFile(path);
+  return buffer ? (*buffer)->getBuffer().str() : "";
+}
+
+static Strings listFolder(const Twine &folder) {
+  Strings paths;
+  std::error_code code;
+  for (fs::directory_iterator it(folder, code), end; it != end && !code;
+       it.increment(code))
+    paths.push_back(it->path());
+  sort(paths);
+  return paths;
+}
+
+/// The prerequisites in a Makefile rule.
+static Strings readDepfile(const Twine &path) {
+  std::string contents = readText(path);
+  StringRef text = StringRef(contents).split(": ").second;
+  Strings paths = {""};
+  while (!text.empty()) {
+    if (text.consume_front("\\\n") || text.consume_front(" ") ||
+        text.consume_front("\n")) {
+      paths.emplace_back();
+      continue;
+    }
+    if (is_contained({"\\ ", "\\#", "$$"}, text.take_front(2)))
+      text = text.drop_front();
+    paths.back() += text.front();
+    text = text.drop_front();
+  }
+  erase(paths, "");
+  return paths;
+}
+
+static Error execute(const Strings &command) {
+  std::string message;
+  int status = sys::ExecuteAndWait(
+      command[0], SmallVector<StringRef>(command.begin(), command.end()),
+      std::nullopt, {}, /*SecondsToWait=*/0, /*MemoryLimit=*/0, &message);
+  if (status < 0)
+    return createStringError("cannot run " + command[0] + ": " + message +
+                             "; --load needs clang-22 and lld-22");
+  return status ? make_error<AlreadyReported>() : Error::success();
+}
+
+namespace {
+class Build {
+public:
+  Build(const LoadRequest &request, const Cache &cache);
+
+  Expected<std::string> run();
+
+private:
+  Error generate() const;
+  Expected<std::string> precompile() const;
+  Error compile(StringRef library) const;
+  std::set<std::string> listInputs() const;
+
+  /// The folders of the user's in which an include is looked for.
+  Strings getUserDirs() const;
+
+  const LoadRequest &request;
+  const Cache &cache;
+  std::string prefix, work;
+  Strings flags;
+  /// Changes with the compiler, its flags, MLIR, or Rewright's headers.
+  std::string toolchain;
+};
+} // namespace
+
+/// Changes when an installed program or library is replaced.
+static std::string getStamp(const std::string &path) {
+  fs::file_status status;
+  std::ignore = fs::status(path, status);
+  return path + " " + utostr(status.getSize()) + " " +
+         itostr(status.getLastModificationTime().time_since_epoch().count());
+}
+
+Build::Build(const LoadRequest &request, const Cache &cache)
+    : request(request), cache(cache) {
+  // A user's own opt tool lives anywhere, but this library is in <prefix>/lib.
+  prefix = sys::path::parent_path(
+      sys::path::parent_path(findLibraryOf(&registerUpstreamPasses)));
+  flags = {kCompiler, "-std=c++20", "-fPIC", "-DNDEBUG",
+           "-fno-exceptions", "-fvisibility-inlines-hidden",
+           "-isystem", REWRIGHT_MLIR_INCLUDE_DIR,
+           "-I" + prefix + "/include",
+           "-I" + prefix + "/share/rewright/include"};
+  BumpPtrAllocator allocator;
+  StringSaver saver(allocator);
+  SmallVector<const char *> extra;
+  cl::TokenizeGNUCommandLine(
+      sys::Process::GetEnv("REWRIGHT_CXXFLAGS").value_or(""), saver, extra);
+  append_range(flags, extra);
+
+  Strings parts = flags;
+  for (const char *variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    parts.push_back(sys::Process::GetEnv(variable).value_or(""));
+  parts.push_back(getStamp(kCompiler));
+  parts.push_back(getStamp(findLibraryOf(&mlir::registerPass)));
+  for (const std::string &header : listFolder(prefix + "/include/rewright/Support"))
+    parts.push_back(digestFile(header));
+  toolchain = digest(parts);
+}
+
+Strings Build::getUserDirs() const {
+  Strings dirs;
+  for (const std::string &file : request.files)
+    dirs.push_back(sys::path::parent_path(file).str());
+  append_range(dirs, request.includeDirs);
+  return dirs;
+}
+
+Error Build::generate() const {
+  // TableGen looks for includes in the current folder first.
+  Strings command = {"/usr/bin/env", "-C", work,
+                     prefix + "/bin/rewright-tblgen", "--plugin",
+                     "--name=Loaded", "-o", work, "-d", work + "/records.d"};
+  for (const std::string &dir : getUserDirs())
+    command.push_back("--root=" + dir);
+  append_range(command, request.files);
+  return execute(command);
+}
+
+Expected<std::string> Build::precompile() const {
+  // Each further dialect's header takes seconds, so it is precompiled too.
+  std::string common = readText(prefix + "/include/rewright/Support/Precompiled.h");
+  std::set<std::string> dialects;
+  for (const std::string &path : listFolder(work + "/include")) {
+    std::string text = StringRef(path).ends_with(".td.h") ? readText(path) : "";
+    for (StringRef line : split(text, '\n'))
+      if (line.starts_with("#include \"mlir/Dialect/") &&
+          !StringRef(common).contains(line))
+        dialects.insert(line.split('"').second.rtrim('"').str());
+  }
+  std::string name = digest({toolchain, join(dialects, " ")}) + ".pch";
+  if (cache.has(name))
+    return cache.getPath(name);
+
+  // Runs that start together wait for one to do the work.
+  std::error_code code;
+  raw_fd_ostream lockFile(cache.getPath("lock"), code, fs::CD_OpenAlways);
+  if (code)
+    return createFileError(cache.getPath("lock"), code);
+  Expected<fs::FileLocker> lock = lockFile.lock();
+  if (!lock)
+    return lock.takeError();
+  if (cache.has(name))
+    return cache.getPath(name);
+
+  if (sys::Process::StandardErrIsDisplayed())
+    errs() << "Precompiling MLIR's headers; later runs skip this.\n";
+  if (Error error = cache.add(name, [&](StringRef output) {
+        Strings command = flags;
+        for (const std::string &header : dialects)
+          append_values(command, "-include", header);
+        append_values(command, "-fpch-instantiate-templates", "-Xclang",
+                      "-fno-pch-timestamp", "-xc++-header",
+                      prefix + "/include/rewright/Support/Loadable.h", "-o",
+                      output.str());
+        return execute(command);
+      }))
+    return error;
+  return cache.getPath(name);
+}
+
+Error Build::compile(StringRef library) const {
+  Expected<std::string> header = precompile();
+  if (!header)
+    return header.takeError();
+  Strings command = flags;
+  append_values(command, "-include-pch", *header, "-I" + work + "/include");
+  for (const std::string &dir : getUserDirs())
+    command.push_back("-I" + dir);
+  append_values(command, "-MMD", "-MF", work + "/code.d", "-MT", "plugin", "-c",
+                work + "/include/Plugin.cpp", "-o", work + "/plugin.o");
+  if (Error error = execute(command))
+    return error;
+  // The running tool has every library, so the linker need read none. It would
+  // get `__dso_handle` from the C run-time's start files.
+  return execute({kLinker, "-shared", "--eh-frame-hdr", "-Bsymbolic-functions",
+                  "--threads=1", "--defsym=__dso_handle=rewrightRegister",
+                  work + "/plugin.o", "-o", library.str()});
+}
+
+std::set<std::string> Build::listInputs() const {
+  Strings read = readDepfile(work + "/records.d");
+  Strings userDirs = getUserDirs();
+  std::set<std::string> inputs;
+  for (const std::string &path : read) {
+    SmallString<256> body(path);
+    sys::path::replace_extension(body, "cpp");
+    if (!body.starts_with(REWRIGHT_MLIR_INCLUDE_DIR))
+      inputs.emplace(body.str());
+  }
+  append_range(read, readDepfile(work + "/code.d"));
+  for (StringRef path : read) {
+    if (path.starts_with(work) || path.starts_with(cache.getPath("")))
+      continue;
+    inputs.emplace(path);
+    // A new file of the same name in another folder could be found first.
+    for (const std::string &found : userDirs)
+      if (StringRef name = path; name.consume_front(found + "/"))
+        for (const std::string &dir : userDirs)
+          inputs.insert(dir + "/" + name.str());
+  }
+  return inputs;
+}
+
+Expected<std::string> Build::run() {
+  std::string key = digest({toolchain, getStamp(prefix + "/bin/rewright-tblgen"),
+                            getStamp(prefix + "/share/rewright/passes.json"),
+                            digest(request.files), digest(request.includeDirs)});
+  if (std::string name = cache.findResult(key); !name.empty())
+    return cache.getPath(name);
+
+  SmallString<256> folder;
+  fs::file_status started;
+  std::error_code code;
+  if ((code = fs::createUniqueDirectory("rewright", folder)) ||
+      (code = fs::setPermissions(folder, fs::owner_all)) ||
+      (code = fs::real_path(std::string(folder), folder)) ||
+      (code = fs::status(folder, started)))
+    return createStringError("cannot make a temporary folder: " + code.message());
+  work = folder.str();
+  scope_exit cleanUp([&] { std::ignore = fs::remove_directories(work); });
+
+  std::string name = digest({key, work, getStamp(work)}) + ".so";
+  if (Error error = generate())
+    return error;
+  if (Error error = cache.add(name, [&](StringRef path) { return compile(path); }))
+    return error;
+
+  // If a file was saved meanwhile, its digest may not be of what was compiled.
+  std::set<std::string> inputs = listInputs();
+  auto isUnsettled = [&](const std::string &path) {
+    fs::file_status status;
+    return !fs::status(path, status) &&
+           status.getLastModificationTime() >= started.getLastModificationTime() &&
+           status.getLastModificationTime() <= std::chrono::system_clock::now();
+  };
+  if (none_of(inputs, isUnsettled))
+    if (Error error = cache.addResult(key, name, inputs))
+      return error;
+  return cache.getPath(name);
+}
+
+Expected<std::string> rewright::compileRecords(const LoadRequest &request,
+                                               const Cache &cache) {
+  return Build(request, cache).run();
+}
