@@ -14,6 +14,7 @@ include(tools/cmake/RewrightFunctions.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
+include(tools/cmake/Install.cmake)
 if(REWRIGHT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -1,34 +1,17 @@
 #include "CompileRecords.h"
-#include "Config.h"
 
-#include "rewright/Driver/Files.h"
-#include "rewright/Support/Registration.h"
+#include "rewright/Driver/Programs.h"
 
-#include "llvm/ADT/ScopeExit.h"
+#include "mlir/Pass/PassRegistry.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Program.h"
 #include "llvm/Support/StringSaver.h"
-
-#include <dlfcn.h>
 
 using namespace llvm;
 using namespace rewright;
 namespace fs = llvm::sys::fs;
 using Strings = std::vector<std::string>;
-
-static constexpr const char *kCompiler = REWRIGHT_LLVM_BIN_DIR "/clang++";
-static constexpr const char *kLinker = REWRIGHT_LLVM_BIN_DIR "/ld.lld";
-
-/// The shared library that holds `function`.
-template <typename Function>
-static std::string findLibraryOf(Function *function) {
-  Dl_info info = {};
-  dladdr(reinterpret_cast<void *>(function), &info);
-  SmallString<256> path;
-  return fs::real_path(info.dli_fname, path) ? "" : std::string(path);
-}
 
 static std::string readText(const Twine &path) {
   auto buffer = MemoryBuffer::getFile(path);
@@ -65,17 +48,6 @@ static Strings readDepfile(const Twine &path) {
   return paths;
 }
 
-static Error execute(const Strings &command) {
-  std::string message;
-  int status = sys::ExecuteAndWait(
-      command[0], SmallVector<StringRef>(command.begin(), command.end()),
-      std::nullopt, {}, /*SecondsToWait=*/0, /*MemoryLimit=*/0, &message);
-  if (status < 0)
-    return createStringError("cannot run " + command[0] + ": " + message +
-                             "; --load needs clang-22 and lld-22");
-  return status ? make_error<AlreadyReported>() : Error::success();
-}
-
 namespace {
 class Build {
 public:
@@ -84,6 +56,7 @@ public:
   Expected<std::string> run();
 
 private:
+  Error build(const std::string &key, const std::string &name) const;
   Error generate() const;
   Expected<std::string> precompile() const;
   Error compile(StringRef library) const;
@@ -110,13 +83,10 @@ static std::string getStamp(const std::string &path) {
 }
 
 Build::Build(const LoadRequest &request, const Cache &cache)
-    : request(request), cache(cache) {
-  // A user's own opt tool lives anywhere, but this library is in <prefix>/lib.
-  prefix = sys::path::parent_path(
-      sys::path::parent_path(findLibraryOf(&registerUpstreamPasses)));
-  flags = {kCompiler, "-std=c++20", "-fPIC", "-DNDEBUG",
+    : request(request), cache(cache), prefix(getInstallDir()) {
+  flags = {getLlvmTool("clang++"), "-std=c++20", "-fPIC", "-DNDEBUG",
            "-fno-exceptions", "-fvisibility-inlines-hidden",
-           "-isystem", REWRIGHT_MLIR_INCLUDE_DIR,
+           "-isystem", getMlirIncludeDir(),
            "-I" + prefix + "/include",
            "-I" + prefix + "/share/rewright/include"};
   BumpPtrAllocator allocator;
@@ -129,8 +99,8 @@ Build::Build(const LoadRequest &request, const Cache &cache)
   Strings parts = flags;
   for (const char *variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
     parts.push_back(sys::Process::GetEnv(variable).value_or(""));
-  parts.push_back(getStamp(kCompiler));
-  parts.push_back(getStamp(findLibraryOf(&mlir::registerPass)));
+  parts.push_back(getStamp(flags.front()));
+  parts.push_back(getStamp(findLibraryOf(reinterpret_cast<const void *>(&mlir::registerPass))));
   for (const std::string &header : listFolder(prefix + "/include/rewright/Support"))
     parts.push_back(digestFile(header));
   toolchain = digest(parts);
@@ -211,7 +181,7 @@ Error Build::compile(StringRef library) const {
     return error;
   // The running tool has every library, so the linker need read none. It would
   // get `__dso_handle` from the C run-time's start files.
-  return execute({kLinker, "-shared", "--eh-frame-hdr", "-Bsymbolic-functions",
+  return execute({getLlvmTool("ld.lld"), "-shared", "--eh-frame-hdr", "-Bsymbolic-functions",
                   "--threads=1", "--defsym=__dso_handle=rewrightRegister",
                   work + "/plugin.o", "-o", library.str()});
 }
@@ -221,10 +191,9 @@ std::set<std::string> Build::listInputs() const {
   Strings userDirs = getUserDirs();
   std::set<std::string> inputs;
   for (const std::string &path : read) {
-    SmallString<256> body(path);
-    sys::path::replace_extension(body, "cpp");
-    if (!body.starts_with(REWRIGHT_MLIR_INCLUDE_DIR))
-      inputs.emplace(body.str());
+    // The hand-written companions count even while they do not exist.
+    if (StringRef stem = path; stem.consume_back(".td"))
+      inputs.insert({stem.str() + ".cpp", stem.str() + ".h"});
   }
   append_range(read, readDepfile(work + "/code.d"));
   for (StringRef path : read) {
@@ -240,25 +209,10 @@ std::set<std::string> Build::listInputs() const {
   return inputs;
 }
 
-Expected<std::string> Build::run() {
-  std::string key = digest({toolchain, getStamp(prefix + "/bin/rewright-tblgen"),
-                            getStamp(prefix + "/share/rewright/passes.json"),
-                            digest(request.files), digest(request.includeDirs)});
-  if (std::string name = cache.findResult(key); !name.empty())
-    return cache.getPath(name);
-
-  SmallString<256> folder;
+/// Makes the entry `name`, and notes its inputs under `key`.
+Error Build::build(const std::string &key, const std::string &name) const {
   fs::file_status started;
-  std::error_code code;
-  if ((code = fs::createUniqueDirectory("rewright", folder)) ||
-      (code = fs::setPermissions(folder, fs::owner_all)) ||
-      (code = fs::real_path(std::string(folder), folder)) ||
-      (code = fs::status(folder, started)))
-    return createStringError("cannot make a temporary folder: " + code.message());
-  work = folder.str();
-  scope_exit cleanUp([&] { std::ignore = fs::remove_directories(work); });
-
-  std::string name = digest({key, work, getStamp(work)}) + ".so";
+  std::ignore = fs::status(work, started);
   if (Error error = generate())
     return error;
   if (Error error = cache.add(name, [&](StringRef path) { return compile(path); }))
@@ -272,9 +226,23 @@ Expected<std::string> Build::run() {
            status.getLastModificationTime() >= started.getLastModificationTime() &&
            status.getLastModificationTime() <= std::chrono::system_clock::now();
   };
-  if (none_of(inputs, isUnsettled))
-    if (Error error = cache.addResult(key, name, inputs))
+  return any_of(inputs, isUnsettled) ? Error::success()
+                                     : cache.addResult(key, name, inputs);
+}
+
+Expected<std::string> Build::run() {
+  std::string key = digest({toolchain, getStamp(prefix + "/bin/rewright-tblgen"),
+                            getStamp(prefix + "/share/rewright/passes.json"),
+                            digest(request.files), digest(request.includeDirs)});
+  std::string name = cache.findResult(key);
+  if (name.empty()) {
+    if (Error error = withTemporaryFolder([&](const std::string &folder) {
+          work = folder;
+          name = digest({key, getStamp(work)}) + ".so";
+          return build(key, name);
+        }))
       return error;
+  }
   return cache.getPath(name);
 }
 

@@ -9,6 +9,7 @@
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
+#include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
@@ -70,8 +71,14 @@ static llvm::Error run(ArrayRef<const char *> arguments, StringRef tool,
       "explain", cl::desc("Report what each pass and pattern did, and why "
                           "patterns did not match"));
 
+  static cl::opt<bool> lsp("lsp", cl::desc("Be a language server for .mlir files"));
+
   if (llvm::Error error = loadExtensions(arguments, registry))
     return error;
+  if (llvm::is_contained(arguments, StringRef("--lsp")))
+    return succeeded(MlirLspServerMain(int(arguments.size()), const_cast<char **>(arguments.data()), registry))
+               ? llvm::Error::success()
+               : llvm::make_error<AlreadyReported>();
   auto [inputPath, outputPath] = registerAndParseCLIOptions(
       int(arguments.size()), const_cast<char **>(arguments.data()),
       (tool + ": MLIR's passes and those generated from records\n").str(),

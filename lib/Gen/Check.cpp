@@ -178,7 +178,7 @@ static void checkOwnership(const Pass &pass, const Catalog &catalog) {
   }
 
   if (hasWord(catalog.toolFlags, pass.flag) ||
-      is_contained({"load", "explain"}, pass.flag)) {
+      is_contained({"explain", "load", "lsp"}, pass.flag)) {
     error(pass.loc, "'--" + pass.flag +
                         "' is an option of the opt tool itself; choose another "
                         "flag");

@@ -72,8 +72,14 @@ static std::vector<const Pattern *> findDeclarativePatterns(const File &file) {
 }
 
 std::string emitSource(const File &file, const MlirTblgen &tblgen) {
-  std::string text = kBanner.str() + "#include \"" +
-                     sys::path::filename(file.stem).str() + ".td.h\"\n\n";
+  // A hand-written header of the same name declares what the records call.
+  std::string text = kBanner.str() + expand(R"(
+#if __has_include("@stem@.h")
+#include "@stem@.h"
+#endif
+#include "@stem@.td.h"
+
+)", {{"stem", file.stem}});
   text += inNamespace("rewright::files",
                       joinMapped(file.stepRegistrations, "",
                                  [](const std::string &function) {

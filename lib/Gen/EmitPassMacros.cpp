@@ -24,7 +24,7 @@ static std::string once(const Twine &name, const File &file,
                         const Twine &text) {
   std::string guard =
       ("REWRIGHT_" + name + "_" +
-       utohexstr(xxh3_64bits(file.cppNamespace + " " + file.stem)))
+       utohexstr(xxh3_64bits(file.library + " " + file.cppNamespace + " " + file.stem)))
           .str();
   return ("#ifndef " + guard + "\n#define " + guard + "\n" + text + "#endif\n")
       .str();
@@ -51,10 +51,9 @@ static constexpr StringLiteral kCreator =
 static std::string emitDeclarations(const Pass &pass, const File &file) {
   std::string text = pass.options.empty() ? "" : emitOptionsStruct(pass);
   text += forEachCreator(pass, kCreator);
-  if (!pass.isGenerated())
-    return text;
-  return once("DECL_" + pass.name, file,
-              text + "void register" + pass.name + "();\n");
+  if (pass.isGenerated())
+    text += "void register" + pass.name + "();\n";
+  return once("DECL_" + pass.name, file, text);
 }
 
 static std::string emitBaseClass(const Pass &pass, StringRef friends) {
@@ -155,7 +154,7 @@ inline void register@Pass@Pass() { register@Pass@(); }
                                            : atLine(pass.constructor)}});
 }
 
-std::string emitPassMacros(const File &file, StringRef name) {
+std::string emitPassMacros(const File &file, bool isInLibrary) {
   std::string allDeclarations, allRegistrations, sections, calls;
   for (const Pass &pass : file.passes) {
     std::string suffix = "_" + StringRef(pass.name).upper();
@@ -163,17 +162,17 @@ std::string emitPassMacros(const File &file, StringRef name) {
     allRegistrations += "#define GEN_PASS_REGISTRATION" + suffix + "\n";
     sections += section("GEN_PASS_DECL" + suffix, emitDeclarations(pass, file));
     sections += section("GEN_PASS_DEF" + suffix, emitDefinitions(pass, file));
-    sections += section("GEN_PASS_REGISTRATION" + suffix, emitRegistration(pass));
+    sections += section("GEN_PASS_REGISTRATION" + suffix, once("REGISTRATION_" + pass.name, file, emitRegistration(pass)));
     calls += "  register" + pass.name + "();\n";
   }
+  std::string all = "void register" + file.library + "Passes()";
   std::string text = kBanner.str();
   if (!file.enums.empty())
     text += once("ENUMS", file, joinMapped(file.enums, "", emitEnum)) + "\n";
   return text + section("GEN_PASS_DECL", allDeclarations) +
          "#ifdef GEN_PASS_REGISTRATION\n" + allRegistrations + "#endif\n\n" +
          sections +
-         section("GEN_PASS_REGISTRATION", "inline void register" + name +
-                                              "Passes() {\n" + calls + "}\n");
+         section("GEN_PASS_REGISTRATION", isInLibrary ? all + ";\n" : "inline " + all + " {\n" + calls + "}\n");
 }
 
 } // namespace rewright::gen

@@ -129,7 +129,7 @@ bool generateLibrary(const Request &request) {
   for (const File &file : library.files) {
     MlirTblgen tblgen(file, library.getIncludeDirs(file));
     sources[file.stem + ".h.inc"] =
-        emitPassMacros(file, pascalCase(sys::path::filename(file.stem)));
+        emitPassMacros(file, /*isInLibrary=*/true);
     sources[file.stem + ".td.h"] = emitHeader(file, tblgen);
     sources[file.stem + ".td.cpp"] = emitSource(file, tblgen);
   }
@@ -156,7 +156,7 @@ bool generatePassMacros(const Request &request) {
   if (!analyze(library))
     return false;
   writeFile(request.output,
-            finishLines(emitPassMacros(library.files.front(), request.name),
+            finishLines(emitPassMacros(library.files.front(), /*isInLibrary=*/false),
                         request.output));
   writeDepfile(library, request.output);
   return !hadError();

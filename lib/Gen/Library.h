@@ -48,8 +48,9 @@ std::string diagnoseValue(const Option &option, StringRef value);
 
 // The emitters. Their text goes through `finishLines`.
 
-/// Stem.h.inc: the `GEN_PASS_*` sections. `name` is in `register<name>Passes`.
-std::string emitPassMacros(const File &file, StringRef name);
+/// Stem.h.inc: the `GEN_PASS_*` sections. In a library, the function that
+/// registers all passes is the library's.
+std::string emitPassMacros(const File &file, bool isInLibrary);
 /// Stem.td.h
 std::string emitHeader(const File &file, const MlirTblgen &tblgen);
 /// Stem.td.cpp

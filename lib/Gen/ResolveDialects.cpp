@@ -52,6 +52,8 @@ void resolveDialects(Library &library) {
     else if (!library.findFile(dialect.loc.file))
       error(dialect.loc, "the dialect '" + name + "' belongs to another "
                          "library, so " + file->path + " cannot add to it");
+    else if (!all_of(split(StringRef(dialect.cppClass).ltrim(':'), "::"), isIdentifier))
+      error(dialect.loc, "'" + dialect.cppClass + "' is not a C++ name; set `cppNamespace`");
     std::map<std::string, Location> seen;
     std::string header = file->stem + ".td.h";
     library.catalog.addClass(header, dialect.cppClass);

@@ -13,8 +13,10 @@ namespace rewright::gen {
 
 std::string getMlirIncludeDir() { return REWRIGHT_MLIR_INCLUDE_DIR; }
 
+std::string getLlvmBinDir() { return REWRIGHT_LLVM_BIN_DIR; }
+
 Tool::Tool(StringRef name, const Strings &arguments)
-    : path(REWRIGHT_LLVM_BIN_DIR "/" + name.str()) {
+    : path(getLlvmBinDir() + "/" + name.str()) {
   if (std::error_code failure =
           sys::fs::createTemporaryFile("rewright", "txt", outputPath)) {
     error({}, "cannot create a temporary file: " + failure.message());

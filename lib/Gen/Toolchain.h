@@ -11,6 +11,7 @@
 namespace rewright::gen {
 
 std::string getMlirIncludeDir();
+std::string getLlvmBinDir();
 
 /// One of MLIR's programs, running from construction. It shares our stderr.
 class Tool {

@@ -94,6 +94,9 @@ function(rewright_add_library target)
   if(NOT arg_STANDALONE)
     target_link_libraries(${target} PUBLIC Rewright::Passes)
   endif()
+  if(REWRIGHT_PRECOMPILE_HEADERS)
+    target_precompile_headers(${target} PRIVATE <rewright/Support/Loadable.h>)
+  endif()
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     REWRIGHT_NAME ${arg_NAME}
@@ -132,16 +135,20 @@ function(rewright_add_opt target)
   set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
 endfunction()
 
+# rewright_add_plugin(<target> <library>...)
+function(rewright_add_plugin target)
+  _rewright_write_registrar(${target} Plugin.cpp.in ${ARGN})
+  add_library(${target} MODULE ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES PREFIX "")
+endfunction()
+
 # rewright_add_tests(<opt target> <library>...)
 function(rewright_add_tests opt)
   find_program(REWRIGHT_LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
-  get_property(folder GLOBAL PROPERTY REWRIGHT_CMAKE_DIR)
-  file(READ ${folder}/Examples.lit.cfg.in template)
   foreach(library IN LISTS ARGN)
     get_target_property(output ${library} REWRIGHT_OUTPUT)
-    string(CONFIGURE "${template}" configuration @ONLY)
-    file(GENERATE OUTPUT ${output}/examples/lit.cfg CONTENT "${configuration}")
-    add_test(NAME ${library}-examples
-      COMMAND ${REWRIGHT_LIT} -v --allow-empty-runs ${output}/examples)
+    add_test(NAME ${library}-examples COMMAND ${REWRIGHT_LIT} -v
+      --allow-empty-runs -Dopt=$<TARGET_FILE:${opt}> ${output}/examples)
   endforeach()
 endfunction()

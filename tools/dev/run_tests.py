@@ -20,7 +20,8 @@ def main() -> int:
         arguments += [str(BUILD / "test"), str(EXAMPLES)]
     report = BUILD / "test" / "report.json"
     report.unlink(missing_ok=True)
-    status = subprocess.call([BUILD / "test" / "lit", "-sv", "-o", report, *arguments])
+    opt = f"-Dopt={BUILD.resolve() / 'bin' / 'rewright-opt'}"
+    status = subprocess.call([BUILD / "test" / "lit", "-sv", opt, "-o", report, *arguments])
     if not report.exists():
         return status or 1
     codes = Counter(test["code"] for test in json.loads(report.read_text())["tests"])
