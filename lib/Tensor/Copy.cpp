@@ -18,7 +18,7 @@ using namespace rewright::engine;
 
 namespace {
 
-constexpr int64_t tileSize = 4096, tileWidth = 64;
+constexpr int64_t tileSize = 16384, tileWidth = 64, cacheLine = 64;
 
 struct Axis {
   int64_t extent, sourceStride, targetStride;
@@ -93,21 +93,83 @@ static void gatherRun(const Word *source, const int64_t *offsets,
     target[i] = source[offsets[i]];
 }
 
+/// Words per vector, and so the side of a square that registers can transpose.
+template <typename Word>
+constexpr int64_t squareSide = 16 / sizeof(Word);
+
+/// target[rows[i]][j] = source[columns[j]][i] over a square. Interleaving the
+/// two halves of the vectors, once per bit of the index, swaps rows and
+/// columns.
+template <typename Word, size_t... I>
+static void transposeSquare(const Word *source, const int64_t *columns,
+                            Word *target, const int64_t *rows,
+                            std::index_sequence<I...>) {
+  constexpr size_t side = sizeof...(I), half = side / 2;
+  using Vector [[gnu::vector_size(16)]] = Word;
+  auto interleave = [](Vector a, Vector b, bool high) -> Vector {
+    return high
+               ? __builtin_shufflevector(a, b, (half + I / 2 + I % 2 * side)...)
+               : __builtin_shufflevector(a, b, (I / 2 + I % 2 * side)...);
+  };
+  Vector v[side];
+  (std::memcpy(&v[I], source + columns[I], sizeof(Vector)), ...);
+#pragma GCC unroll 4
+  for (size_t round = 1; round < side; round *= 2) {
+    Vector next[] = {interleave(v[I / 2], v[half + I / 2], I % 2)...};
+    ((v[I] = next[I]), ...);
+  }
+  (std::memcpy(target + rows[I], &v[I], sizeof(Vector)), ...);
+}
+
+template <typename Word>
+static void gatherTile(const Word *source, Word *target,
+                       ArrayRef<int64_t> columns, const Side &rows,
+                       int64_t numRows) {
+  constexpr int64_t side = squareSide<Word>;
+  int64_t width = std::ssize(columns);
+  // The runs in the source are too short for the hardware to see them coming.
+  for (int64_t column : columns)
+    for (int64_t row = 0; row < numRows; row += cacheLine / sizeof(Word))
+      __builtin_prefetch(source + column + rows.source[row]);
+
+  for (int64_t row = 0; row < numRows;) {
+    const Word *from = source + rows.source[row];
+    bool square = width >= side && row + side <= numRows;
+    for (int64_t i = 1; square && i < side; ++i)
+      square = rows.source[row + i] == rows.source[row] + i;
+    if (!square) {
+      gatherRun(from, columns.data(), target + rows.target[row++], width);
+      continue;
+    }
+    // The last square may overlap the one before.
+    for (int64_t next = 0; next < width; next += side) {
+      int64_t column = std::min(next, width - side);
+      transposeSquare(from, &columns[column], target + column,
+                      &rows.target[row], std::make_index_sequence<side>());
+    }
+    row += side;
+  }
+}
+
 template <typename Word>
 static void copyTiles(const Word *source, Word *target,
                       MutableArrayRef<Axis> axes, mlir::MLIRContext *context) {
   // A long run that is dense on both sides needs no table.
   Axis &first = axes.front();
   bool runs = first.targetStride == 1 && std::abs(first.sourceStride) <= 1 &&
-              first.extent * sizeof(Word) >= 64;
+              first.extent * sizeof(Word) >= cacheLine;
   Side columns, rows;
   size_t used = 0;
   if (runs) {
-    first.step = std::min(first.extent, 16 * tileSize);
+    first.step = std::min(first.extent, 4 * tileSize);
     columns.outermost = &axes[used++];
   } else {
-    while (used < axes.size() && axes[used].targetStride == columns.size() &&
-           columns.add(axes[used++], tileWidth)) {
+    for (bool more = true; more && used < axes.size() &&
+                           axes[used].targetStride == columns.size();
+         ++used) {
+      // With no axis left for the rows, the one row had better be long.
+      bool last = used + 1 == axes.size();
+      more = columns.add(axes[used], last ? 8 * tileWidth : tileWidth);
     }
   }
   int64_t width = runs ? first.step : columns.size();
@@ -140,14 +202,13 @@ static void copyTiles(const Word *source, Word *target,
       if (&axis == rows.outermost)
         numRows = numRows / axis.step * covered;
     }
-    for (int64_t row = 0; row < numRows; ++row) {
-      if (runs)
-        copyRun(from + rows.source[row], first.sourceStride,
-                to + rows.target[row], numColumns);
-      else
-        gatherRun(from + rows.source[row], columns.source.data(),
-                  to + rows.target[row], numColumns);
-    }
+    if (!runs)
+      return gatherTile(from, to,
+                        ArrayRef(columns.source).take_front(numColumns), rows,
+                        numRows);
+    for (int64_t row = 0; row < numRows; ++row)
+      copyRun(from + rows.source[row], first.sourceStride,
+              to + rows.target[row], numColumns);
   };
   parallelFor(context, tiles, width * rows.size(),
               [&](int64_t begin, int64_t end) {

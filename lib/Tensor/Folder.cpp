@@ -1,6 +1,7 @@
 #include "rewright/Tensor/Folder.h"
 
 #include "mlir/IR/TypeUtilities.h"
+#include "rewright/Tensor/Attributes.h"
 #include "rewright/Tensor/Layout.h"
 #include "rewright/Tensor/Parallel.h"
 
@@ -167,13 +168,15 @@ void ConstantFolder::Sweep::eraseUnused(Value value, RewriterBase &rewriter) {
 }
 
 int64_t ConstantFolder::Sweep::commit(RewriterBase &rewriter) {
-  // Views are copied out side by side, as most are too small to share out.
+  // Views that become blobs are copied out side by side, as most are too small
+  // to share among threads.
   SmallVector<Tensor *> views;
   int64_t elements = 0;
   for (Operation *op : folded) {
     for (Value result : op->getResults()) {
       Tensor &tensor = known.at(result)->tensor;
-      if (!tensor.isContiguous() && !tensor.isSplat()) {
+      if (!tensor.isContiguous() &&
+          tensor.getStoredBytes() >= engine::minBlobBytes) {
         views.push_back(&tensor);
         elements += tensor.getNumElements();
       }

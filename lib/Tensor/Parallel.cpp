@@ -6,9 +6,8 @@
 
 #include <atomic>
 
-/// Enough work to pay for waking a thread, and enough memory that two threads
-/// seldom wait for the same huge page.
-constexpr int64_t elementsPerRange = 1 << 19;
+/// Enough work to pay for waking a thread.
+constexpr int64_t elementsPerRange = 1 << 18;
 
 bool rewright::engine::parallelFor(
     mlir::MLIRContext *context, int64_t count, int64_t cost,

@@ -2,7 +2,9 @@
 
 #include "Lanes.h"
 #include "rewright/Tensor/Layout.h"
+#include "rewright/Tensor/Parallel.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Alignment.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/MemAlloc.h"
 
@@ -35,15 +37,24 @@ static bool isAddressable(ArrayRef<int64_t> shape) {
   return countElements(shape) <= INT64_MAX / 8;
 }
 
-/// The first touch of fresh memory costs more than most kernels, and far less
-/// with huge pages.
-static std::shared_ptr<char> allocateMemory(size_t size) {
-  constexpr size_t hugePage = 2 << 20;
-  size_t alignment = size >= hugePage ? hugePage : alignof(std::max_align_t);
+/// The first touch of fresh pages costs more than most kernels, and less if
+/// they are mapped in bulk and by all threads. Huge pages would be cheaper
+/// still, but take five times as long in a virtual machine that hands free ones
+/// back.
+static std::shared_ptr<char> allocateMemory(mlir::MLIRContext *context,
+                                            size_t size) {
+  constexpr size_t alignment = alignof(std::max_align_t);
   auto *memory = static_cast<char *>(allocate_buffer(size, alignment));
-#ifdef MADV_HUGEPAGE
-  if (size >= hugePage)
-    madvise(memory, size, MADV_HUGEPAGE);
+#ifdef MADV_POPULATE_WRITE
+  constexpr size_t block = 64 << 10; // A multiple of any page size.
+  size_t skipped = offsetToAlignedAddr(memory, Align(block));
+  if (size >= skipped + block)
+    parallelFor(context, int64_t((size - skipped) / block), block / 4,
+                [&](int64_t begin, int64_t end) {
+                  return madvise(memory + skipped + begin * block,
+                                 (end - begin) * block,
+                                 MADV_POPULATE_WRITE) == 0;
+                });
 #endif
   return {memory, [=](char *) { deallocate_buffer(memory, size, alignment); }};
 }
@@ -51,7 +62,8 @@ static std::shared_ptr<char> allocateMemory(size_t size) {
 Tensor Tensor::allocate(ElementType type, ArrayRef<int64_t> shape) {
   Tensor result = borrow(type, shape, nullptr, {});
   if (result) {
-    result.memory = allocateMemory(countElements(shape) * type.getBytes());
+    result.memory = allocateMemory(type.getContext(),
+                                   countElements(shape) * type.getBytes());
     result.data = result.memory.get();
   }
   return result;
