@@ -3,31 +3,12 @@
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "rewright/Dialect/Tosa/Constants.h"
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 using namespace rewright;
 
 static constexpr int64_t unknown = ShapedType::kDynamic;
 static_assert(unknown < 0, "the range checks below also reject unknowns");
-
-int64_t rewright::addExtents(int64_t lhs, int64_t rhs) {
-  if (lhs == unknown || rhs == unknown)
-    return unknown;
-  return llvm::checkedAdd(lhs, rhs).value_or(unknown);
-}
-
-int64_t rewright::subtractExtents(int64_t lhs, int64_t rhs) {
-  return rhs == unknown ? unknown : addExtents(lhs, -rhs);
-}
-
-int64_t rewright::multiplyExtents(int64_t lhs, int64_t rhs) {
-  if (lhs == 0 || rhs == 0)
-    return 0;
-  if (lhs == unknown || rhs == unknown)
-    return unknown;
-  return llvm::checkedMul(lhs, rhs).value_or(unknown);
-}
 
 /// One entry of an elementwise shape op. Unary ops ignore `b`.
 static int64_t computeEntry(Operation *op, int64_t a, int64_t b) {
@@ -108,6 +89,8 @@ ArrayRef<int64_t> ShapeEvaluator::compute(Value shape) {
 std::optional<ArrayRef<int64_t>> ShapeEvaluator::evaluate(Value shape) {
   if (!isEvaluable(shape))
     return std::nullopt;
+  if (auto cached = cache.find(shape); cached != cache.end())
+    return cached->second;
 
   // A value enters the cache, empty, when it is first seen, which also ends the
   // cycles that graph regions allow. It is computed when it is seen again.

@@ -14,7 +14,6 @@ LogicalResult rewright::TosaInferShapes::run(Operation *op) {
   inference::Inference state(op, refineSignatures);
   inference::propagate(state);
   inference::Changes changes = inference::legalize(state);
-  numRefined += changes.refinedValues;
   numCasts += changes.casts;
   numReshapes += changes.reshapes;
   return success();

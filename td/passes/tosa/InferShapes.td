@@ -42,7 +42,6 @@ def TosaInferShapes : CppPass<"tosa-infer-shapes"> {
                "keep their signatures">
   ];
   let statistics = [
-    Statistic<"numRefined", "refined", "Values whose type was refined">,
     Statistic<"numCasts", "casts", "Casts inserted">,
     Statistic<"numReshapes", "reshapes", "Reshapes inserted to equalize ranks">
   ];

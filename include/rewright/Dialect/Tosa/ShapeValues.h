@@ -3,10 +3,12 @@
 #ifndef REWRIGHT_DIALECT_TOSA_SHAPEVALUES_H
 #define REWRIGHT_DIALECT_TOSA_SHAPEVALUES_H
 
+#include "mlir/IR/BuiltinTypeInterfaces.h"
 #include "mlir/IR/Value.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Allocator.h"
+#include "llvm/Support/MathExtras.h"
 
 #include <optional>
 
@@ -52,9 +54,26 @@ std::optional<llvm::SmallVector<int64_t>> evaluateShape(mlir::Value shape);
 
 /// Arithmetic in which `ShapedType::kDynamic` means unknown. The result is
 /// unknown if it overflows or depends on an unknown operand.
-int64_t addExtents(int64_t lhs, int64_t rhs);
-int64_t subtractExtents(int64_t lhs, int64_t rhs);
-int64_t multiplyExtents(int64_t lhs, int64_t rhs);
+inline int64_t addExtents(int64_t lhs, int64_t rhs) {
+  int64_t sum = 0;
+  if (mlir::ShapedType::isDynamic(lhs) || mlir::ShapedType::isDynamic(rhs) ||
+      llvm::AddOverflow(lhs, rhs, sum))
+    return mlir::ShapedType::kDynamic;
+  return sum;
+}
+
+inline int64_t subtractExtents(int64_t lhs, int64_t rhs) {
+  return mlir::ShapedType::isDynamic(rhs) ? rhs : addExtents(lhs, -rhs);
+}
+
+inline int64_t multiplyExtents(int64_t lhs, int64_t rhs) {
+  int64_t product = 0;
+  if (lhs != 0 && rhs != 0 &&
+      (mlir::ShapedType::isDynamic(lhs) || mlir::ShapedType::isDynamic(rhs) ||
+       llvm::MulOverflow(lhs, rhs, product)))
+    return mlir::ShapedType::kDynamic;
+  return product;
+}
 
 } // namespace rewright
 

@@ -5,6 +5,7 @@
 
 #include "Shape.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <deque>
 
@@ -40,6 +41,10 @@ public:
   /// Whether `value` is a target of a fixed flow.
   bool isFixed(mlir::Value value) const { return fixedValues.contains(value); }
 
+  llvm::ArrayRef<mlir::Value> getFixedValues() const {
+    return fixedValues.getArrayRef();
+  }
+
   /// The function with a body that `op` calls, or null.
   mlir::func::FuncOp getCallee(mlir::Operation *op) const {
     return callees.lookup(op);
@@ -68,7 +73,7 @@ private:
   std::deque<Flow> flows;
   llvm::DenseMap<mlir::OpOperand *, Flow *> sources;
   llvm::DenseMap<mlir::Operation *, mlir::func::FuncOp> callees;
-  llvm::DenseSet<mlir::Value> fixedValues;
+  llvm::SetVector<mlir::Value> fixedValues;
   llvm::SmallPtrSet<mlir::Operation *, 8> internalFunctions;
   llvm::SmallVector<mlir::func::FuncOp> refinableFunctions;
 };

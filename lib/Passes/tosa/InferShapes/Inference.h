@@ -5,9 +5,10 @@
 #ifndef REWRIGHT_PASSES_TOSA_INFERSHAPES_INFERENCE_H
 #define REWRIGHT_PASSES_TOSA_INFERSHAPES_INFERENCE_H
 
+#include "DeclaredTypes.h"
 #include "Flows.h"
 #include "Rules.h"
-#include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 
 namespace rewright::inference {
 
@@ -16,23 +17,17 @@ struct Inference {
   Inference(mlir::Operation *root, bool refineSignatures)
       : root(root), flows(root, refineSignatures) {}
 
-  mlir::Type getDeclaredType(mlir::Value value) const {
-    mlir::Type type = declaredTypes.lookup(value);
-    return type ? type : value.getType();
-  }
-
   mlir::Operation *root;
   Flows flows;
   RuleContext context;
-  /// The former types of the values that were refined.
-  llvm::MapVector<mlir::Value, mlir::Type> declaredTypes;
-  /// The ops for which `hasRule` holds and that have operands, in the order of
-  /// their first visit.
-  std::vector<mlir::Operation *> ruledOps;
+  DeclaredTypes declaredTypes;
+  /// The ops with a rule that may be invalid with refined types.
+  llvm::SetVector<mlir::Operation *> uncheckedOps;
+  /// The tensors that ops without a rule read.
+  llvm::SetVector<mlir::Value> boundaryValues;
 };
 
 struct Changes {
-  unsigned refinedValues = 0;
   unsigned casts = 0;
   unsigned reshapes = 0;
 };

@@ -27,7 +27,7 @@ public:
 
 private:
   bool isRefined(Value value) const {
-    return inference.getDeclaredType(value) != value.getType();
+    return inference.declaredTypes.get(value) != value.getType();
   }
   void check(Operation *op);
   bool verifies(Operation *op);
@@ -39,7 +39,7 @@ private:
   Inference &inference;
   Changes changes;
   /// The ops that are invalid with refined types.
-  SmallPtrSet<Operation *, 4> rejected;
+  SetVector<Operation *> rejected;
   SmallVector<Operation *> unequalRanks;
   SmallVector<tensor::CastOp> refinedCasts;
   /// For the result of a refined cast, the start of its chain of such casts.
@@ -60,15 +60,23 @@ static bool verifiesSilently(Operation *op) {
          succeeded(op->getName().verifyRegionInvariants(op));
 }
 
-/// Whether `op`, whose rule holds, is valid once its ranks are equalized.
+/// Whether `op`, whose rule holds, will be valid once casts are bypassed and
+/// its ranks are equalized.
 bool Legalization::verifies(Operation *op) {
+  SmallVector<std::pair<OpOperand *, Value>, 2> bypassed;
+  for (OpOperand &operand : op->getOpOperands()) {
+    Value origin = origins.lookup(operand.get());
+    if (origin && origin.getType() == operand.get().getType()) {
+      bypassed.emplace_back(&operand, operand.get());
+      operand.set(origin);
+    }
+  }
+
   MutableArrayRef<OpOperand> operands = getBroadcastOperands(op);
   int64_t rank = operands.empty() ? 0 : getBroadcastRank(op);
   SmallVector<std::pair<Value, Type>, 3> expanded;
-  bool allRanked = true;
   for (OpOperand &operand : operands) {
     Value value = operand.get();
-    allRanked &= isa<RankedTensorType>(value.getType());
     if (Type type = expandRank(value.getType(), rank);
         type != value.getType()) {
       expanded.emplace_back(value, value.getType());
@@ -76,18 +84,11 @@ bool Legalization::verifies(Operation *op) {
     }
   }
 
-  // For the commonest ops, the rule has checked all that depends on shapes.
-  bool checked =
-      operands.empty()
-          ? op->getNumOperands() == 1 &&
-                op->hasTrait<OpTrait::tosa::TosaElementwiseOperator>()
-          : allRanked &&
-                llvm::none_of(op->getOperands().drop_front(operands.size()),
-                              [&](Value v) { return isRefined(v); });
-  bool valid = checked || verifiesSilently(op);
-
+  bool valid = verifiesSilently(op);
   for (auto [value, type] : expanded)
     value.setType(type);
+  for (auto [operand, value] : bypassed)
+    operand->set(value);
   if (valid && !expanded.empty())
     unequalRanks.push_back(op);
   return valid;
@@ -101,10 +102,14 @@ void Legalization::check(Operation *op) {
 
   // The rule goes first: some verifiers crash on shapes that it refuses.
   SmallVector<Shape, 2> shapes(llvm::map_range(op->getResultTypes(), getShape));
-  if (failed(applyRule(op, inference.context, shapes))) {
+  Verdict verdict = applyRule(op, inference.context, shapes);
+  if (verdict == Verdict::Valid)
+    return;
+  if (verdict == Verdict::Contradiction) {
     emitWarning(op->getLoc())
         << "'" << op->getName() << "' cannot run on the inferred types ("
-        << op->getOperandTypes() << "), so it keeps the declared ones";
+        << op->getOperandTypes() << ") -> (" << op->getResultTypes()
+        << "), so it keeps the declared ones";
     rejected.insert(op);
   } else if (!verifies(op)) {
     rejected.insert(op);
@@ -166,14 +171,23 @@ Value Legalization::buildCast(Value value, Type type) {
 
 void Legalization::castUses() {
   SmallVector<std::pair<OpOperand *, Type>> mismatches;
-  for (auto [value, declared] : inference.declaredTypes) {
+  // All other values are defined and used by ops that accept their best type.
+  SetVector<Value> &values = inference.boundaryValues;
+  values.insert_range(inference.flows.getFixedValues());
+  values.insert_range(refinedCasts);
+  for (Operation *op : rejected) {
+    values.insert_range(op->getOperands());
+    values.insert_range(op->getResults());
+  }
+
+  for (Value value : values) {
+    Type declared = inference.declaredTypes.get(value);
     if (value.getType() == declared)
       continue;
     Type actual = keepsDeclaredType(value) ? declared : value.getType();
     for (OpOperand &use : value.getUses())
       if (Type wanted = getWantedType(use, declared, actual); wanted != actual)
         mismatches.emplace_back(&use, wanted);
-    changes.refinedValues += actual != declared;
     value.setType(actual);
   }
   for (auto [use, wanted] : mismatches)
@@ -201,8 +215,11 @@ static void updateSignature(func::FuncOp function) {
 Changes Legalization::run() {
   if (inference.declaredTypes.empty())
     return changes;
-  for (Operation *op : inference.ruledOps)
-    check(op);
+  // Casts go first, as `verifies` looks through them.
+  for (bool casts : {true, false})
+    for (Operation *op : inference.uncheckedOps)
+      if (isa<tensor::CastOp>(op) == casts)
+        check(op);
   castUses();
   for (Operation *op : unequalRanks)
     changes.reshapes += equalizeRanks(op);

@@ -6,10 +6,21 @@
 
 #include "Inference.h"
 
+#include "mlir/Dialect/Tosa/IR/TosaOps.h"
+#include "mlir/IR/RegionKindInterface.h"
+
 using namespace mlir;
 using namespace rewright::inference;
 
 namespace {
+
+struct Cursor {
+  Block *block;
+  Block::iterator next;
+  /// Whether the uses of the block's values are visited after their
+  /// definitions.
+  bool inOrder;
+};
 
 class Propagation {
 public:
@@ -21,63 +32,70 @@ private:
   void traverse(Operation *start);
   void enter(Operation *op);
   void visit(Operation *op, bool again);
-  void inferResults(Operation *op, bool again);
+  void inferResults(Operation *op);
+  void widenResults(Operation *op);
   void feed(Flow &flow, Type type);
-  bool setType(Value value, Type type);
+  void retype(Value value, Type type);
+  bool isVisited(Operation *op) const;
   void revisitUsers(Value value);
 
   Inference &inference;
-  /// The rest of each block that has been entered, innermost last.
-  SmallVector<llvm::iterator_range<Block::iterator>> stack;
+  /// The blocks that have been entered, innermost last.
+  SmallVector<Cursor> stack;
+  /// `Cursor::inOrder` for the op that is visited for the first time.
+  bool inOrder = true;
   SmallVector<Operation *> deferredFunctions;
   DenseSet<Operation *> enteredFunctions;
 
-  /// Visited ops move into the set only when it is consulted, which code
-  /// without loops and calls never does.
-  std::vector<Operation *> newlyVisited;
-  /// The value tells whether the op is in `worklist`.
-  DenseMap<Operation *, bool> visited;
+  /// The place in `stack` of each block that has been entered.
+  DenseMap<Block *, size_t> depths;
+  DenseSet<Operation *> queued;
   std::deque<Operation *> worklist;
 };
 
 } // namespace
 
-bool Propagation::setType(Value value, Type type) {
+void Propagation::retype(Value value, Type type) {
   if (type == value.getType())
-    return false;
-  inference.declaredTypes.try_emplace(value, value.getType());
+    return;
+  if (!inference.declaredTypes.find(value))
+    inference.declaredTypes.add(value);
   value.setType(type);
-  return true;
+  revisitUsers(value);
+}
+
+bool Propagation::isVisited(Operation *op) const {
+  Block *block = op->getBlock();
+  auto depth = depths.find(block);
+  if (depth == depths.end())
+    return false;
+  if (depth->second >= stack.size() || stack[depth->second].block != block)
+    return true;
+  Block::iterator next = stack[depth->second].next;
+  return next == block->end() || op->isBeforeInBlock(&*next);
 }
 
 void Propagation::revisitUsers(Value value) {
-  for (Operation *op : newlyVisited)
-    visited.try_emplace(op, false);
-  newlyVisited.clear();
-  for (Operation *user : value.getUsers()) {
-    auto entry = visited.find(user);
-    if (entry != visited.end() && !std::exchange(entry->second, true))
+  for (Operation *user : value.getUsers())
+    if (isVisited(user) && queued.insert(user).second)
       worklist.push_back(user);
-  }
 }
 
 void Propagation::feed(Flow &flow, Type type) {
   Shape shape = getKnowledge(type);
-  bool widens = std::exchange(flow.reached, true);
-  if (widens) {
+  if (std::exchange(flow.reached, true)) {
     widen(shape, flow.shape);
     if (shape == flow.shape)
       return;
   }
   auto refined = [&](Value target) {
-    return refine(inference.getDeclaredType(target), shape);
+    return refine(inference.declaredTypes.get(target), shape);
   };
   if (!llvm::all_of(flow.targets, refined))
     shape.reset();
   flow.shape = shape;
   for (Value target : flow.targets)
-    if (setType(target, refined(target)) && widens)
-      revisitUsers(target);
+    retype(target, refined(target));
 }
 
 /// `declared` with the given shape. Interning a type costs as much as a rule,
@@ -85,75 +103,94 @@ void Propagation::feed(Flow &flow, Type type) {
 static Type withShape(Type declared, const Shape &shape, Operation *op) {
   if (!shape)
     return declared;
-  auto tensor = cast<TensorType>(declared);
   auto ranked = dyn_cast<RankedTensorType>(declared);
+  if (ranked && ranked.getShape() == ArrayRef(*shape))
+    return declared;
+  Type element = cast<TensorType>(declared).getElementType();
   Attribute encoding = ranked ? ranked.getEncoding() : Attribute();
   for (Type type : op->getOperandTypes())
     if (auto other = dyn_cast<RankedTensorType>(type))
       if (other.getShape() == ArrayRef(*shape) &&
-          other.getElementType() == tensor.getElementType() &&
-          other.getEncoding() == encoding)
+          other.getElementType() == element && other.getEncoding() == encoding)
         return other;
-  return tensor.clone(*shape);
+  return RankedTensorType::get(*shape, element, encoding);
 }
 
-void Propagation::inferResults(Operation *op, bool again) {
-  SmallVector<Type, 2> declared;
-  SmallVector<Shape, 2> shapes;
-  bool open = false;
-  for (Value result : op->getResults()) {
-    Type type = again ? inference.getDeclaredType(result) : result.getType();
-    if (!isa<TensorType>(type)) {
-      if (again && inference.context.shapeValues.refresh(result))
-        revisitUsers(result);
-      return;
-    }
-    const Shape &shape = shapes.emplace_back(getShape(type));
-    open |= !shape || llvm::is_contained(*shape, unknown);
-    declared.push_back(type);
-  }
-  if (!open)
+void Propagation::inferResults(Operation *op) {
+  // Constants are static already.
+  if (op->getNumOperands() == 0 && !isa<tosa::VariableReadOp>(op))
     return;
-
-  bool consistent = succeeded(applyRule(op, inference.context, shapes));
-  for (auto [result, type, shape] :
-       llvm::zip_equal(op->getResults(), declared, shapes)) {
-    if (again)
-      widen(shape, getShape(result.getType()));
-    if (setType(result, consistent ? withShape(type, shape, op) : type) &&
-        again)
+  SmallVector<Shape, 2> shapes;
+  for (Type type : op->getResultTypes())
+    shapes.push_back(getShape(type));
+  Verdict verdict = applyRule(op, inference.context, shapes);
+  if (verdict != Verdict::Valid)
+    inference.uncheckedOps.insert(op);
+  if (verdict == Verdict::Contradiction)
+    return;
+  for (auto [result, shape] : llvm::zip(op->getResults(), shapes)) {
+    Type type = withShape(result.getType(), shape, op);
+    if (type == result.getType())
+      continue;
+    inference.declaredTypes.add(result);
+    result.setType(type);
+    if (!inOrder)
       revisitUsers(result);
   }
 }
 
-void Propagation::visit(Operation *op, bool again) {
-  if (hasRule(op)) {
-    if (!again && op->getNumOperands() != 0)
-      inference.ruledOps.push_back(op);
-    return inferResults(op, again);
+void Propagation::widenResults(Operation *op) {
+  inference.uncheckedOps.insert(op);
+  if (op->hasTrait<OpTrait::tosa::TosaShapeOperator>()) {
+    if (inference.context.shapeValues.refresh(op->getResult(0)))
+      revisitUsers(op->getResult(0));
+    return;
   }
-  for (OpOperand &operand : op->getOpOperands())
+  SmallVector<Shape, 2> shapes;
+  for (Value result : op->getResults())
+    shapes.push_back(getShape(inference.declaredTypes.get(result)));
+  Verdict verdict = applyRule(op, inference.context, shapes);
+  for (auto [result, shape] : llvm::zip(op->getResults(), shapes)) {
+    if (verdict == Verdict::Contradiction)
+      shape.reset();
+    widen(shape, getShape(result.getType()));
+    retype(result, withShape(inference.declaredTypes.get(result), shape, op));
+  }
+}
+
+void Propagation::visit(Operation *op, bool again) {
+  if (hasRule(op))
+    return again ? widenResults(op) : inferResults(op);
+  for (OpOperand &operand : op->getOpOperands()) {
+    if (!isa<TensorType>(operand.get().getType()))
+      continue;
+    inference.boundaryValues.insert(operand.get());
     if (Flow *flow = inference.flows.getFlow(operand))
       feed(*flow, operand.get().getType());
+  }
 }
 
 void Propagation::enter(Operation *op) {
   if (isa<func::FuncOp>(op) && !enteredFunctions.insert(op).second)
     return;
   for (Region &region : llvm::reverse(op->getRegions()))
-    for (Block &block : llvm::reverse(region))
-      stack.emplace_back(block);
+    for (Block &block : llvm::reverse(region)) {
+      depths[&block] = stack.size();
+      stack.push_back({&block, block.begin(),
+                       region.hasOneBlock() && !mayBeGraphRegion(region)});
+    }
 }
 
 void Propagation::traverse(Operation *start) {
   enter(start);
   while (!stack.empty()) {
-    if (stack.back().empty()) {
+    Cursor &cursor = stack.back();
+    if (cursor.next == cursor.block->end()) {
       stack.pop_back();
       continue;
     }
-    Operation *op = &*stack.back().begin();
-    stack.back() = llvm::drop_begin(stack.back());
+    Operation *op = &*cursor.next++;
+    inOrder = cursor.inOrder;
 
     if (op->getNumRegions() != 0) {
       if (inference.flows.hasOnlyKnownCallers(op)) {
@@ -165,15 +202,13 @@ void Propagation::traverse(Operation *start) {
     } else if (func::FuncOp callee = inference.flows.getCallee(op)) {
       enter(callee);
     }
-    if (op->getNumOperands() != 0)
-      newlyVisited.push_back(op);
     visit(op, /*again=*/false);
 
     // Settle now, lest later ops meet shapes that hold for one trip only.
     while (!worklist.empty()) {
       Operation *user = worklist.front();
       worklist.pop_front();
-      visited[user] = false;
+      queued.erase(user);
       visit(user, /*again=*/true);
     }
   }

@@ -19,7 +19,7 @@ using Shape = std::optional<Extents>;
 /// The shape that `type` states.
 inline Shape getShape(mlir::Type type) {
   if (auto ranked = mlir::dyn_cast<mlir::RankedTensorType>(type))
-    return Extents(ranked.getShape());
+    return Shape(std::in_place, ranked.getShape());
   return std::nullopt;
 }
 
@@ -45,8 +45,10 @@ inline void widen(Shape &shape, const Shape &other) {
 
 /// Adds `extents` to `shape`, and returns false if they contradict it.
 inline bool narrow(Shape &shape, llvm::ArrayRef<int64_t> extents) {
-  if (!shape)
-    shape.emplace(extents.size(), unknown);
+  if (!shape) {
+    shape.emplace(extents);
+    return true;
+  }
   if (shape->size() != extents.size())
     return false;
   for (auto [extent, other] : llvm::zip_equal(*shape, extents)) {

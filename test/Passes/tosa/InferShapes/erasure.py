@@ -5,6 +5,7 @@ import os
 import random
 import re
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -90,11 +91,13 @@ def infer(functions):
     }
 
 
-def variants(known, declared, results):
+def variants(known, declared, results, mutate=lambda op: op):
     """The valid ones among random variants of each op."""
     ops = {f"{op.name}_{i}_{k}": op for i, op in enumerate(STATIC_OPS) for k in range(VARIANTS)}
-    valid = upstream(function(name, op, known, declared, results) for name, op in ops.items())
-    assert len(valid) > len(ops) / 2
+    valid = upstream(
+        function(name, mutate(op), known, declared, results) for name, op in ops.items()
+    )
+    assert len(valid) > len(ops) / 3
     return ops, valid
 
 
@@ -161,4 +164,26 @@ def test_uncovered_nonsense_stays_valid(rng):
         return Tensor(tuple(shape), tensor.element)
 
     _, valid = variants(distort, hide, lambda t: rng.choice([erase(t, rng), unranked(t)]))
+    assert infer(valid.values()).keys() == valid.keys()
+
+
+def test_nonsense_that_unranked_types_hid_stays_valid(rng):
+    """Some verifiers look at attributes and element types only once operands are ranked."""
+
+    def number(old):
+        return rng.choice([-2, -1, 0, 1, 2, 3, 9]) if rng.random() < 0.15 else old
+
+    def operand(old):
+        if isinstance(old, list):
+            return [number(entry) for entry in old] + [1] * (rng.random() < 0.1)
+        return replace(old, element=rng.choice(["f16", "i32"])) if rng.random() < 0.1 else old
+
+    def mutate(op):
+        attributes = re.sub(r"(?<= )-?\d+(?=[,> ])", lambda m: str(number(m[0])), op.attributes)
+        operands, results = ([*map(operand, types)] for types in (op.operands, op.results))
+        return replace(op, operands=operands, results=results, attributes=attributes)
+
+    _, valid = variants(
+        lambda t: rng.choice([t, erase(t, rng)]) if hide(t) else t, hide, unranked, mutate
+    )
     assert infer(valid.values()).keys() == valid.keys()

@@ -70,6 +70,19 @@ func.func @other_users(%a: tensor<4xf32>) -> tensor<?xf32> {
   return %3 : tensor<?xf32>
 }
 
+// CHECK-LABEL: @use_before_definition
+// CHECK: tosa.add {{.*}} : (tensor<?xf32>, tensor<3xf32>)
+func.func @use_before_definition(%a: tensor<2xf32>, %b: tensor<3xf32>) {
+  cf.br ^first
+^second:
+  // expected-warning @+1 {{'tosa.add' cannot run}}
+  %1 = tosa.add %0, %b : (tensor<?xf32>, tensor<3xf32>) -> tensor<?xf32>
+  return
+^first:
+  %0 = tosa.abs %a : (tensor<2xf32>) -> tensor<?xf32>
+  cf.br ^second
+}
+
 // CHECK-LABEL: @uncovered_ranks
 // CHECK: tosa.reshape {{.*}} -> tensor<1x1x1xi1>
 // CHECK: tosa.dim {{.*}}axis = 0
@@ -88,7 +101,7 @@ func.func @uncovered_ranks(%p: tensor<i1>, %a: tensor<?x?xf32>, %b: tensor<2x3x1
 // CHECK: tosa.add {{.*}} : (tensor<?xf32>, tensor<3xf32>) -> tensor<?xf32>
 func.func @contradiction(%a: tensor<2xf32>, %b: tensor<3xf32>) {
   %0 = tosa.abs %a : (tensor<2xf32>) -> tensor<?xf32>
-  // expected-warning @+1 {{'tosa.add' cannot run on the inferred types ('tensor<2xf32>', 'tensor<3xf32>'), so it keeps the declared ones}}
+  // expected-warning @+1 {{'tosa.add' cannot run on the inferred types ('tensor<2xf32>', 'tensor<3xf32>') -> ('tensor<?xf32>'), so it keeps the declared ones}}
   %1 = tosa.add %0, %b : (tensor<?xf32>, tensor<3xf32>) -> tensor<?xf32>
   return
 }
@@ -101,6 +114,18 @@ func.func @reshape_to_zero(%a: tensor<2xf32>) {
   %s = tosa.const_shape {values = dense<[0, -1]> : tensor<2xindex>} : () -> !tosa.shape<2>
   // expected-warning @+1 {{'tosa.reshape' cannot run}}
   %1 = tosa.reshape %0, %s : (tensor<?xf32>, !tosa.shape<2>) -> tensor<*xf32>
+  return
+}
+
+// The verifier would refuse this zero point if it could see it.
+// CHECK-LABEL: @constant_behind_cast
+// CHECK: tosa.negate {{.*}} : (tensor<2xf32>, tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+// CHECK: tosa.exp {{.*}} -> tensor<2xf32>
+func.func @constant_behind_cast(%a: tensor<2xf32>) {
+  %one = "tosa.const"() <{values = dense<1.0> : tensor<1xf32>}> : () -> tensor<1xf32>
+  %z = tensor.cast %one : tensor<1xf32> to tensor<*xf32>
+  %0 = tosa.negate %a, %z, %z : (tensor<2xf32>, tensor<*xf32>, tensor<*xf32>) -> tensor<*xf32>
+  %1 = tosa.exp %0 : (tensor<*xf32>) -> tensor<*xf32>
   return
 }
 
