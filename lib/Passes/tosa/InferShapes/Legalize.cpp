@@ -56,8 +56,18 @@ static bool verifiesSilently(Operation *op) {
       op->getContext(), [thread = std::this_thread::get_id()](Diagnostic &) {
         return success(std::this_thread::get_id() == thread);
       });
-  return succeeded(op->getName().verifyInvariants(op)) &&
-         succeeded(op->getName().verifyRegionInvariants(op));
+  // An error prints the op, which numbers all values of its function. So ops
+  // that need no symbol table are taken out of the function meanwhile.
+  Block *block = op->getBlock();
+  Block::iterator next = std::next(op->getIterator());
+  bool detach = !isa<tosa::VariableReadOp, tosa::VariableWriteOp>(op);
+  if (detach)
+    op->remove();
+  bool valid = succeeded(op->getName().verifyInvariants(op)) &&
+               succeeded(op->getName().verifyRegionInvariants(op));
+  if (detach)
+    block->getOperations().insert(next, op);
+  return valid;
 }
 
 /// Whether `op`, whose rule holds, will be valid once casts are bypassed and
