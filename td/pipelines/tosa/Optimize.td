@@ -10,6 +10,9 @@ def TosaOptimize : Pipeline<"tosa-optimize", "::mlir::ModuleOp"> {
     since `8k` refuses dynamic extents such as an open batch size. It holds over
     the level in `tosa.target_env` too, so ask for `level=8k` to check its limits.
 
+    What `--tosa-validate` always refuses fails here too: quantized element
+    types, and run-time zero points unless the target has the extension `dynamic`.
+
     Function signatures stay unless `refine-signatures` is set.
   }];
   let options = [
