@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 
 if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++)
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 clang++ c++)
 endif()
 project(Rewright VERSION 0.1.0 LANGUAGES C CXX)
 

@@ -1,12 +1,10 @@
 #include "Records.h"
 
 #include "mlir/TableGen/Dialect.h"
-#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/VirtualFileSystem.h"
-#include "llvm/TableGen/Error.h"
 #include "llvm/TableGen/Parser.h"
 
 using namespace llvm;
@@ -36,10 +34,9 @@ Records::Records(File &file, const Strings &includeDirs,
   bool failed = TableGenParseFile(sources, keeper);
   if (failed && !hadError())
     error({file.path}, "cannot parse the file");
-  // A failed parse leaves the buffers in the global source manager.
   if (failed) {
-    for (unsigned id = 2; id <= SrcMgr.getNumBuffers(); ++id)
-      if (const MemoryBuffer *buffer = SrcMgr.getMemoryBuffer(id);
+    for (unsigned id = 2; id <= sources.getNumBuffers(); ++id)
+      if (const MemoryBuffer *buffer = sources.getMemoryBuffer(id);
           buffer->getBuffer().starts_with(kByteOrderMark))
         note({buffer->getBufferIdentifier().str()},
              "an included file cannot start with a byte-order mark; save it "

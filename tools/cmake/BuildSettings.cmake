@@ -23,10 +23,8 @@ string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 add_compile_options(-Wall -Wextra -Wno-unused-parameter
   -Wno-missing-field-initializers -fno-semantic-interposition
   $<$<BOOL:${REWRIGHT_WERROR}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  add_link_options(-fuse-ld=lld)
-  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
-endif()
+add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+add_link_options(-fuse-ld=lld)
 
 find_program(CCACHE ccache)
 if(CCACHE)

@@ -8,6 +8,14 @@ if(NOT MLIR_FOUND)
     "MLIR_DIR to the lib/cmake/mlir folder of a build with libMLIR.so.")
 endif()
 
+# MLIR identifies a trait by its C++ name as the compiler prints it. GCC prints
+# other names than the Clang that built MLIR, so ops would lose their traits.
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  message(FATAL_ERROR
+    "Code for this MLIR must be compiled with Clang, not ${CMAKE_CXX_COMPILER}. "
+    "Configure a new build folder with -DCMAKE_CXX_COMPILER=clang++-22.")
+endif()
+
 if(NOT TARGET RewrightMLIR)
   add_library(RewrightMLIR INTERFACE IMPORTED GLOBAL)
   target_include_directories(RewrightMLIR INTERFACE

@@ -99,7 +99,7 @@ std::string spellOption(llvm::StringRef flag,
   std::string text;
   for (const T &value : option)
     text += (text.empty() ? "" : ",") + spellValueWith<T, Parser>(value);
-  return " " + flag.str() + "=" + text;
+  return " " + flag.str() + "={" + text + "}";
 }
 
 } // namespace rewright
