@@ -48,7 +48,7 @@ def Validation : CppPass<"tosa-validate", "::mlir::ModuleOp"> {
     | when | what |
     |---|---|
     | always | Element types are TOSA's: no `f64`, quantized or unsigned types (`rescale` takes unsigned ones unless strict). Zero points, multipliers, shifts, tables and pad values are constants, or the target has `dynamic`. The target has the rounding mode. A variable keeps its type. |
-    | always | Extents agree: batches, channels, windows, matrix products, and the results of `mul`, `pad`, `reshape`, `resize`, `slice` and `tile`. A slice lies inside its input. Shape expressions are defined. |
+    | always | Extents agree: batches, channels, windows, matrix products, and the results of `concat`, `mul`, `pad`, `reshape`, `resize`, `slice` and `tile`. A slice lies inside its input. Shape expressions are defined. |
     | unless `allow-invalid-op-datatype-combinations` | An op's types are a row of its table in the specification. |
     | a profile is named, or strict | The target has the profile, extensions and version of that row, or of the op if it has no table. |
     | level `8k` | Ranks, sizes in bytes, kernels, strides, pads, scales, list lengths and nesting. No tensor is unranked, nor dynamic before version 1.1. |
@@ -71,7 +71,8 @@ def Validation : CppPass<"tosa-validate", "::mlir::ModuleOp"> {
       `rescale`, and of the range of indices.
     - `dim` takes the types of every extension of the target. Upstream refuses
       them when strict.
-    - `resize` may take shape expressions, on which upstream fails in silence.
+    - `resize` may take shape expressions, on which upstream fails in silence,
+      and at level `none` unranked tensors, like any other op.
     - A variable may be declared below the function that uses it, and two
       modules may each have a variable of one name.
     - A variable's element type is checked like any other. Upstream crashes on a

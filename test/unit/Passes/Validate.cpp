@@ -9,7 +9,8 @@ using namespace mlir;
 using namespace rewright;
 
 /// The number of errors for a float op and a dynamic integer op.
-static int countErrors(const ValidationOptions &options) {
+static int countErrors(const ValidationOptions &options,
+                       std::optional<tosa::Level> moduleLevel = {}) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.loadDialect<func::FuncDialect, tosa::TosaDialect>();
   OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(R"(
@@ -19,6 +20,11 @@ static int countErrors(const ValidationOptions &options) {
       return
     })",
                                                              &context);
+  if (moduleLevel)
+    (*module)->setAttr(
+        tosa::TargetEnvAttr::name,
+        tosa::TargetEnvAttr::get(&context, tosa::SpecificationVersion::V_1_0,
+                                 *moduleLevel, {}, {}));
   int errors = 0;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &) { ++errors; });
   PassManager passes(&context);
@@ -43,4 +49,11 @@ TEST(Validation, TakesOptionsFromTheBuilder) {
                             .setExtensions(tosa::Extension::bf16)
                             .enableStrictOperationSpecAlignment()),
             0);
+}
+
+TEST(Validation, ASetterOverridesTheModuleEvenWithTheDefault) {
+  EXPECT_EQ(countErrors(ValidationOptions(), tosa::Level::none), 0);
+  EXPECT_EQ(countErrors(ValidationOptions().setLevel(tosa::Level::eightK),
+                        tosa::Level::none),
+            1);
 }

@@ -1,6 +1,6 @@
-"""`--tosa-validate` on valid modules, for the default target (both profiles, level 8k). The blocks are quantized
-layers (convolution, rescale, tile, slice, reshape and elementwise ops) with their own constants.
-Networks are unoptimised floating-point TOSA."""
+"""`--tosa-validate` on valid modules, for the default target (both profiles, level 8k). The ops
+are quantized layers (convolution, rescale, tile, slice, reshape and elementwise ops) with their
+own constants. The networks are unoptimised floating-point TOSA."""
 
 from collections.abc import Iterator
 

@@ -5,6 +5,7 @@
 #define REWRIGHT_PASSES_TOSA_VALIDATE_CHECKER_H
 
 #include "Number.h"
+#include "TypeTable.h"
 #include "rewright/Dialect/Tosa/ShapeValues.h"
 
 #include "mlir/Dialect/Tosa/IR/TargetEnv.h"
@@ -24,7 +25,6 @@ struct Rules {
   bool strict;
 };
 
-struct TypeTable;
 struct Window;
 
 class Checker {
@@ -77,6 +77,7 @@ private:
   void checkSameShape();
   void checkMatMul(mlir::tosa::MatMulOp matmul);
   void checkMulShape(mlir::tosa::MulOp mul);
+  void checkConcat(mlir::tosa::ConcatOp concat);
   void checkPad(mlir::tosa::PadOp pad);
   void checkReshape(mlir::tosa::ReshapeOp reshape);
   void checkSlice(mlir::tosa::SliceOp slice);
@@ -104,7 +105,7 @@ private:
 
   ShapeEvaluator shapes;
   mlir::SymbolTableCollection symbols;
-  llvm::DenseMap<mlir::OperationName, const TypeTable *> typeTables;
+  llvm::DenseMap<mlir::OperationName, TypeTable> typeTables;
   // Modules have few distinct types; these are the ones found in order.
   llvm::DenseSet<mlir::Type> typesOfKnownElements, typesWithinLevel;
 };

@@ -27,6 +27,7 @@ public:
   }
 
   bool isKnown() const { return value.has_value(); }
+  Number valueOr(int64_t other) const { return isKnown() ? *this : other; }
 
   friend Number operator+(const Number &a, const Number &b) {
     return combine(a, b, std::plus());

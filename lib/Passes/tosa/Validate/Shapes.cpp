@@ -81,10 +81,25 @@ void Checker::checkPad(tosa::PadOp pad) {
       continue;
     // The dialect takes a negative padding for an unknown one.
     Number before = entryOf(padding, i - 1), after = entryOf(padding, i);
-    if (!(before < 0 || after < 0))
-      expectResultExtent(i / 2, "the padded extent",
-                         before + extentOf(input, i / 2) + after);
+    if (before < 0 || after < 0)
+      continue;
+    Number extent = extentOf(input, i / 2);
+    if (extent.isKnown())
+      expectResultExtent(i / 2, "the padded extent", before + extent + after);
+    else
+      expectInRange("result dimension " + Twine(i / 2),
+                    extentOf(pad.getResult(), i / 2), before + 1 + after);
   }
+}
+
+/// The verifier adds the inputs' extents only if all are static.
+void Checker::checkConcat(tosa::ConcatOp concat) {
+  size_t axis = concat.getAxis();
+  Number least = 0;
+  for (Value input : concat.getInput1())
+    least = least + extentOf(input, axis).valueOr(1);
+  expectInRange("result dimension " + Twine(axis),
+                extentOf(concat.getResult(), axis), least);
 }
 
 void Checker::checkReshape(tosa::ReshapeOp reshape) {
@@ -136,17 +151,24 @@ void Checker::checkSlice(tosa::SliceOp slice) {
     if (!size.isKnown())
       size = extentOf(slice.getResult(), axis);
     Number extent = extentOf(slice.getInput1(), axis);
-    if ((start.isKnown() ? start : 0) + (size.isKnown() ? size : 1) > extent)
+    if (start.valueOr(0) + size.valueOr(1) > extent)
       error() << "start " << start << " + size " << size
               << " exceeds the dimension " << extent << " on axis " << axis;
   }
 }
 
 void Checker::checkTile(tosa::TileOp tile) {
-  for (size_t axis : indicesOf(tile.getMultiples()))
-    expectResultExtent(axis, "the tiled extent",
-                       extentOf(tile.getInput1(), axis) *
-                           readSize("multiples", tile.getMultiples(), axis));
+  for (size_t axis : indicesOf(tile.getMultiples())) {
+    Number extent = extentOf(tile.getInput1(), axis);
+    Number copies = readSize("multiples", tile.getMultiples(), axis);
+    Number result = extentOf(tile.getResult(), axis);
+    Number factor = extent.valueOr(1) * copies.valueOr(1);
+    if (extent.isKnown() && copies.isKnown())
+      expectResultExtent(axis, "the tiled extent", factor);
+    else if (result % factor != 0)
+      error() << "result dimension " << axis << " is " << result
+              << ", which is no multiple of " << factor;
+  }
 }
 
 /// Bounds the entries of a shape op's last operand. A dividend before it must
@@ -169,6 +191,7 @@ void Checker::checkShapes() {
           [&](auto) { checkSameShape(); })
       .Case([&](tosa::MatMulOp matmul) { checkMatMul(matmul); })
       .Case([&](tosa::MulOp mul) { checkMulShape(mul); })
+      .Case([&](tosa::ConcatOp concat) { checkConcat(concat); })
       .Case([&](tosa::PadOp pad) { checkPad(pad); })
       .Case([&](tosa::ReshapeOp reshape) { checkReshape(reshape); })
       .Case([&](tosa::SliceOp slice) { checkSlice(slice); })
@@ -178,6 +201,10 @@ void Checker::checkShapes() {
           [&](auto) { checkShapeOperands(1); })
       .Case([&](tosa::Exp2ShapeOp) {
         checkShapeOperands(0, rules.target.getLevel().MAX_LOG2_SIZE - 1);
+      })
+      .Case([&](tosa::SliceShapeOp slice) {
+        expectInRange("the length of the result", lengthOf(slice.getResult()),
+                      1, lengthOf(slice.getInput()));
       })
       .Case([&](tosa::ConcatShapeOp concat) {
         if (rules.strict)

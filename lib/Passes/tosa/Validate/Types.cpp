@@ -1,5 +1,4 @@
-// The "supported data types" tables of the specification. MLIR holds them, and
-// knows which of an op's types make up a row.
+// Element types, and the profiles and extensions that they need.
 
 #include "Checker.h"
 
@@ -10,80 +9,9 @@
 using namespace mlir;
 using namespace rewright::validation;
 
-// libMLIR defines these, but its header declares only the empty fallback.
-template <>
-OperationProfileComplianceMap
-TosaProfileCompliance::getProfileComplianceMap<tosa::Profile>();
-template <>
-OperationExtensionComplianceMap
-TosaProfileCompliance::getProfileComplianceMap<tosa::Extension>();
-
-namespace {
-
-/// What a target must have: one of the profiles, all of the extensions with a
-/// profile that each extends, and the version.
-struct Requirement {
-  ArrayRef<tosa::Profile> profiles;
-  ArrayRef<tosa::Extension> extensions;
-  tosa::SpecificationVersion version = tosa::SpecificationVersion::V_1_0;
-};
-
-struct Row {
-  ArrayRef<TypeInfo> types;
-  Requirement requirement;
-};
-
-} // namespace
-
-struct rewright::validation::TypeTable {
-  SmallVector<Row, 0> rows;
-};
-
-static bool operator==(const TypeInfo &a, const TypeInfo &b) {
-  return a.typeID == b.typeID && a.bitWidth == b.bitWidth;
-}
-
-namespace {
-
-struct Specification {
-  Specification();
-
-  TosaProfileCompliance compliance;
-  OperationProfileComplianceMap byProfile =
-      compliance.getProfileComplianceMap<tosa::Profile>();
-  OperationExtensionComplianceMap byExtension =
-      compliance.getProfileComplianceMap<tosa::Extension>();
-  /// Both maps in one, by op name.
-  llvm::StringMap<TypeTable> tables;
-};
-
-} // namespace
-
-Specification::Specification() {
-  for (const auto &[name, groups] : byProfile)
-    for (const auto &group : groups)
-      for (const auto &[types, version] : group.operandTypeInfoSet)
-        tables[name].rows.push_back({types, {group.mode, {}, version}});
-
-  for (const auto &[name, groups] : byExtension) {
-    SmallVectorImpl<Row> &rows = tables[name].rows;
-    for (const auto &group : groups) {
-      for (const auto &[types, version] : group.operandTypeInfoSet) {
-        // A row in both maps, as those of variables are, needs both.
-        Row *row = llvm::find_if(
-            rows, [&](const Row &row) { return row.types.equals(types); });
-        if (row == rows.end())
-          row = &rows.emplace_back(Row{types, {}});
-        row->requirement.extensions = group.mode;
-        row->requirement.version = version;
-      }
-    }
-  }
-}
-
-static Specification &getSpecification() {
-  static Specification specification;
-  return specification;
+static SmallVector<tosa::Profile> getExtendedProfiles(tosa::Extension ext) {
+  static TosaProfileCompliance compliance;
+  return compliance.getCooperativeProfiles(ext);
 }
 
 /// The parts of `requirement` that `target` lacks, in words.
@@ -101,7 +29,7 @@ static SmallVector<std::string, 0> findMissing(const Requirement &requirement,
   };
   needOneOf(requirement.profiles);
   for (tosa::Extension extension : requirement.extensions)
-    needOneOf(getSpecification().compliance.getCooperativeProfiles(extension));
+    needOneOf(getExtendedProfiles(extension));
   for (tosa::Extension extension : requirement.extensions)
     if (!target.allows(extension))
       missing.push_back(("extension " + stringifyExtension(extension)).str());
@@ -112,9 +40,10 @@ static SmallVector<std::string, 0> findMissing(const Requirement &requirement,
   return missing;
 }
 
-static std::string describe(ArrayRef<TypeInfo> types) {
-  auto names = llvm::map_to_vector(types, [](const TypeInfo &type) {
-    return std::string(TosaProfileCompliance::stringifyTypeInfo(type));
+static std::string describe(ArrayRef<TypeKey> types) {
+  auto names = llvm::map_to_vector(types, [](TypeKey type) {
+    return std::string(
+        TosaProfileCompliance::stringifyTypeInfo({type.first, type.second}));
   });
   return "(" + llvm::join(names, ", ") + ")";
 }
@@ -129,10 +58,11 @@ static bool isElementType(Type type, bool allowUnsigned) {
            llvm::is_contained({8U, 16U, 32U}, integer.getWidth());
   if (!type.isIntOrFloat() && !isa<tosa::mxint8Type>(type))
     return false;
-  TypeInfo info = {type.getTypeID(), tosa::getBitWidth(type)};
+  static const TypeTable constants =
+      readTypeTable(tosa::ConstOp::getOperationName());
+  TypeKey key = {type.getTypeID(), tosa::getBitWidth(type)};
   return llvm::any_of(
-      getSpecification().tables.at(tosa::ConstOp::getOperationName()).rows,
-      [&](const Row &row) { return row.types.front() == info; });
+      constants, [&](const TypeRow &row) { return row.types.front() == key; });
 }
 
 bool Checker::checkElementTypes() {
@@ -162,10 +92,13 @@ bool Checker::checkElementTypes() {
 }
 
 void Checker::checkTypeTable(const TypeTable &table) {
-  SmallVector<TypeInfo> types = ProfileInfoDepot(op).getInfo();
-  const Row *match = llvm::find_if(
-      table.rows, [&](const Row &row) { return row.types.equals(types); });
-  if (match != table.rows.end()) {
+  // MLIR knows which of an op's types make up a row.
+  SmallVector<TypeKey, 7> types;
+  for (const TypeInfo &type : ProfileInfoDepot(op).getInfo())
+    types.emplace_back(type.typeID, type.bitWidth);
+  auto match = llvm::find_if(
+      table, [&](const TypeRow &row) { return row.types == types; });
+  if (match != table.end()) {
     if (!rules.enforceProfiles)
       return;
     auto missing = findMissing(match->requirement, rules.target);
@@ -178,15 +111,15 @@ void Checker::checkTypeTable(const TypeTable &table) {
     return;
 
   // The row with the fewest other types; of those, one that the target has.
-  auto distance = [&](const Row &row) {
+  auto distance = [&](const TypeRow &row) {
     auto differs = [](auto pair) {
       return std::get<0>(pair) != std::get<1>(pair);
     };
     return std::pair(llvm::count_if(llvm::zip(row.types, types), differs),
                      findMissing(row.requirement, rules.target).size());
   };
-  const Row *closest =
-      llvm::min_element(table.rows, [&](const Row &a, const Row &b) {
+  auto closest =
+      llvm::min_element(table, [&](const TypeRow &a, const TypeRow &b) {
         return distance(a) < distance(b);
       });
   InFlightDiagnostic diag = error();
@@ -204,9 +137,9 @@ void Checker::checkAvailability() {
   auto extensions = cast<tosa::QueryExtensionInterface>(op).getExtensions();
   Requirement requirement;
   if (!profiles.empty())
-    requirement.profiles = profiles.front();
+    requirement.profiles.assign(profiles.front());
   if (!extensions.empty())
-    requirement.extensions = extensions.front();
+    requirement.extensions.assign(extensions.front());
   auto missing = findMissing(requirement, rules.target);
   if (!missing.empty())
     error() << "requires " << llvm::join(missing, " and ")
@@ -223,13 +156,11 @@ void Checker::requireExtension(const Twine &feature,
 void Checker::checkTypes() {
   bool knownElements = checkElementTypes();
   auto [entry, isNew] = typeTables.try_emplace(op->getName());
-  if (isNew) {
-    const auto &tables = getSpecification().tables;
-    auto found = tables.find(op->getName().getStringRef());
-    entry->second = found == tables.end() ? nullptr : &found->second;
-  }
-  if (entry->second && knownElements)
-    checkTypeTable(*entry->second);
-  else if (!entry->second && rules.enforceProfiles)
+  TypeTable &table = entry->second;
+  if (isNew)
+    table = readTypeTable(op->getName().getStringRef());
+  if (!table.empty() && knownElements)
+    checkTypeTable(table);
+  else if (table.empty() && rules.enforceProfiles)
     checkAvailability();
 }

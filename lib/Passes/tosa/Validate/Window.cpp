@@ -94,8 +94,8 @@ void Checker::checkResize(tosa::ResizeOp resize) {
   expectResultExtent(0, "the input's batch", extentOf(input, 0));
   expectResultExtent(3, "the input's channel count", extentOf(input, 3));
 
-  for (auto [i, letter] : llvm::enumerate(StringRef("yx"))) {
-    Twine axis(letter);
+  for (size_t i : {0, 1}) {
+    StringRef axis = i == 0 ? "y" : "x";
     Number n = entryOf(resize.getScale(), 2 * i);
     Number d = entryOf(resize.getScale(), 2 * i + 1);
     Number offset = entryOf(resize.getOffset(), i);

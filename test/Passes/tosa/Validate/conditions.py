@@ -3,7 +3,6 @@
 
 import numpy as np
 import pytest
-
 from support import ir
 from support.reference import Rejected, run_reference
 from support.tools import ToolError
@@ -79,10 +78,10 @@ def on_shapes(op, *operands):
 def nested(depth):
     body = ""
     for level in reversed(range(depth)):
-        region = f"^b(%c{level + 1}: tensor<i1>):"
+        start, end = f"^b(%c{level + 1}: tensor<i1>):", '"tosa.yield"() : () -> ()'
         body = (
             "\n" * (level == depth - 1) + f'"tosa.cond_if"(%c{level}, %c{level}) '
-            f'({{{region} {body} "tosa.yield"() : () -> ()}}, {{{region} "tosa.yield"() : () -> ()}})'
+            f"({{{start} {body} {end}}}, {{{start} {end}}})"
             " : (tensor<i1>, tensor<i1>) -> ()"
         )
     return f"func.func @f(%c0: tensor<i1>) {{ {body} return }}"
@@ -121,6 +120,9 @@ ALSO_VALID = [
     unary("reshape", "?x3", "2x6", [2, 6]),
     unary("slice", "?x4", "?x3", [0, 1], [-1, 3]),
     unary("tile", 2, "?", [-1]),
+    unary("tile", "?", 6, [2]),
+    unary("concat", "?", 6, "5xf32", axis=0),
+    unary("pad", "?", 5, [2, 2], ZERO),
     resize(2, 3, n=2),
     resize(2, 257, n=256),
     resize(16383, 16383),
@@ -184,6 +186,10 @@ OTHER_CONTRADICTIONS = [
     (resize(2, 4, n=2), "dimension 1 is 4, but the scaled extent is 3"),
     (resize(2, 2, n=3, d=2), "is 3 on axis 1, which is no multiple of scale_y_d, 2"),
     (resize(2, 2, d=0), "scale_y_d is 0, below the minimum 1"),
+    (unary("concat", "?", 5, "5xf32", axis=0), "dimension 0 is 5, below the minimum 6"),
+    (unary("pad", "?", 4, [2, 2], ZERO), "dimension 0 is 4, below the minimum 5"),
+    (unary("tile", "?", 5, [2]), "dimension 0 is 5, which is no multiple of 2"),
+    (function("slice_shape", [[1], "1xi32", "1xi32"], "!tosa.shape<2>"), "above the maximum 1"),
     (on_shapes("div_ceil", [1], [0]), "divisor[0] is 0, below the minimum 1"),
     (on_shapes("mod", [-1], [2]), "dividend[0] is -1, below the minimum 0"),
     (on_shapes("log2_floor", [0]), "input[0] is 0, below the minimum 1"),

@@ -8,7 +8,6 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-
 from support.validation import ALL_EXTENSIONS, STRICT, Const, attach, errors, function
 
 TYPES = ["i1", "i4", "i8", "i16", "i32", "i48", "i64", "f16", "bf16", "f32", "f8E4M3FN", "f8E5M2"]
