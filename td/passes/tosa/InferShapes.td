@@ -23,14 +23,16 @@ def TosaInferShapes : CppPass<"tosa-infer-shapes"> {
     other keeps its types and gets a warning.
 
     Limits: shapes travel forwards only, and not through the block arguments of
-    `cf` branches. An elementwise op with an unranked operand gets no rank, since
-    that operand may have the greatest.
+    `cf` branches. A function is analyzed once for all of its calls. An
+    elementwise op with an unranked operand gets no rank, since that operand may
+    have the greatest.
 
     The pass runs on a module or, like upstream's, under `func.func`. There it
     works on functions in parallel and does not follow calls.
 
     Unlike upstream's pass, it does not take a bias of length one for the number
-    of channels, and it handles loops that change a rank.
+    of channels, and it handles loops that change a rank and pools whose input is
+    unranked.
   }];
   let replacesUpstream = true;
   let dependentDialects = ["::mlir::tensor::TensorDialect",

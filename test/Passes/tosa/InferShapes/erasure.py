@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from support.ir import signature
+from support.ir import dense, signature
 from support.static_ops import STATIC_OPS, Tensor
 from support.tools import rewright_opt
 
@@ -33,7 +33,7 @@ def function(name, op, known, declared, results):
     for i, operand in enumerate(op.operands):
         if isinstance(operand, list):
             types.append(f"!tosa.shape<{len(operand)}>")
-            values = f"dense<{operand or ''}> : tensor<{len(operand)}xindex>"
+            values = dense(operand, "index")
             lines.append(f"%v{i} = tosa.const_shape {{values = {values}}} : () -> {types[-1]}")
             continue
         source, target = known(operand), declared(operand)

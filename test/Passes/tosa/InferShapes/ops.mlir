@@ -106,6 +106,15 @@ func.func @contradiction(%a: tensor<2xf32>, %b: tensor<3xf32>) {
   return
 }
 
+// CHECK-LABEL: @overflow
+// CHECK: tosa.concat {{.*}} : (tensor<?xf32>, tensor<?xf32>) -> tensor<9xf32>
+func.func @overflow(%a: tensor<9223372036854775807xf32>) {
+  %0 = tosa.abs %a : (tensor<9223372036854775807xf32>) -> tensor<?xf32>
+  // expected-warning @+1 {{'tosa.concat' cannot run}}
+  %1 = tosa.concat %0, %0 {axis = 0 : i32} : (tensor<?xf32>, tensor<?xf32>) -> tensor<9xf32>
+  return
+}
+
 // Upstream's verifier would divide by the zero.
 // CHECK-LABEL: @reshape_to_zero
 // CHECK: tosa.reshape {{.*}} : (tensor<?xf32>, !tosa.shape<2>) -> tensor<*xf32>

@@ -106,7 +106,7 @@ def test_concat_and_slice():
             dim("%d0", 0),
             dim("%d1", 1),
             constant("%c", 4, 9),
-            f"%all = tosa.concat_shape %d0, %c, %d1",
+            "%all = tosa.concat_shape %d0, %c, %d1",
             f"  : ({ONE}, !tosa.shape<2>, {ONE}) -> !tosa.shape<4>",
             f'%at = "tosa.const"() <{{values = dense<{start or 0}> : {index}}}> : () -> {index}',
             f'%one = "tosa.const"() <{{values = dense<1> : {index}}}> : () -> {index}',
