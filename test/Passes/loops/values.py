@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support import loop_nests
 from support.execute import execute
-from support.tools import rewright_opt
+from support.tools import ToolError, rewright_opt
 
 KERNELS = loop_nests.KERNELS | loop_nests.random_kernels(seed=1, count=12)
 
@@ -109,3 +109,11 @@ def test_data_transfer(module, pipelined):
     transformed = rewright_opt(module, "--pipeline-data-transfer")
     assert ("memref<2x4xi32, 1>" in transformed) == pipelined
     assert run_transfers(transformed) == run_transfers(module)
+
+
+def test_composition_that_doubles_is_refused():
+    double = "affine_map<(d) -> (d floordiv 3 + d floordiv 5)>"
+    chain = "".join(f"%x{i + 1} = affine.apply {double}(%x{i})\n" for i in range(60))
+    module = f"func.func @f(%x0: index) -> index {{\n{chain}return %x60 : index\n}}"
+    with pytest.raises(ToolError, match="the limit is 2000"):
+        rewright_opt(module, "--compose-affine-maps")

@@ -14,31 +14,12 @@ namespace rewright::shapes {
 
 using Predicate = ShapeBuilder::Predicate;
 
-static bool isShape(Value value) {
-  return isa<shape::ShapeType, TensorType>(value.getType());
-}
-
 /// Only the dialect's own types have an error value. For `index` and extent
 /// tensors the same inputs are undefined, and such ops are often placed ahead
 /// of the constraint that guards them, so they must not assert.
 static bool canHoldError(Operation *op) {
   return llvm::any_of(op->getResultTypes(),
                       llvm::IsaPred<shape::ShapeType, shape::SizeType>);
-}
-
-llvm::SmallSetVector<Operation *, 2> getShapeClaims(Value value) {
-  llvm::SmallSetVector<Operation *, 2> claims;
-  // A graph region may hold a cycle.
-  for (auto with = value.getDefiningOp<shape::WithOp>();
-       with && claims.insert(with);)
-    with = with->getOperand(0).getDefiningOp<shape::WithOp>();
-  return claims;
-}
-
-/// The value in a `!shape.value_shape`, or `value` itself if it is not one.
-static Value unwrap(Value value) {
-  auto claims = getShapeClaims(value);
-  return claims.empty() ? value : claims.back()->getOperand(0);
 }
 
 namespace {
@@ -415,42 +396,6 @@ Value materialize(ShapeBuilder &b, const Lowered &lowered, Type type) {
   if (const auto *shape = std::get_if<Shape>(&lowered))
     return b.castTensor(b.toTensor(*shape), getStandardType(type));
   return std::get<Value>(lowered);
-}
-
-bool isComputation(Operation *op) {
-  using namespace mlir::shape;
-  if (!isa_and_present<ShapeDialect>(op->getDialect()))
-    return false;
-  return isa<ReduceOp>(op) ||
-         (op->getNumResults() != 0 && !isa<AssumingOp, WithOp>(op) &&
-          !isa<WitnessType>(op->getResult(0).getType()));
-}
-
-StringRef getObstacle(Operation *op) {
-  using namespace mlir::shape;
-  if (isa<DebugPrintOp>(op) &&
-      isShape(op->getOperand(0)) != isShape(op->getResult(0)))
-    return "its operand and result differ in type";
-  if (!isa<ShapeOfOp, DimOp, ValueOfOp, ValueAsShapeOp>(op))
-    return {};
-  Type type = unwrap(op->getOperand(0)).getType();
-  if (isa<ValueShapeType>(type))
-    return "its !shape.value_shape does not come from shape.with_shape, so "
-           "the type of the value is unknown";
-  if (!isa<TensorType, BaseMemRefType, VectorType>(type))
-    return "its operand is not a tensor, memref or vector";
-  if (isa<ValueAsShapeOp>(op)) {
-    auto tensor = dyn_cast<RankedTensorType>(type);
-    if (!tensor || tensor.getRank() != 1 ||
-        !tensor.getElementType().isIntOrIndex())
-      return "the value is not a 1-D tensor of integers";
-  }
-  Type result = op->getResult(0).getType();
-  if (isa<ValueOfOp>(op) && type != result &&
-      !tensor::CastOp::areCastCompatible(type, result) &&
-      !memref::CastOp::areCastCompatible(type, result))
-    return "the value cannot be cast to the result type";
-  return {};
 }
 
 } // namespace rewright::shapes

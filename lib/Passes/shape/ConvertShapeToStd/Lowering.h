@@ -4,8 +4,8 @@
 #ifndef REWRIGHT_LIB_PASSES_SHAPE_CONVERTSHAPETOSTD_LOWERING_H
 #define REWRIGHT_LIB_PASSES_SHAPE_CONVERTSHAPETOSTD_LOWERING_H
 
+#include "Queries.h"
 #include "ShapeBuilder.h"
-#include "llvm/ADT/SetVector.h"
 
 #include <variant>
 
@@ -13,16 +13,6 @@ namespace rewright::shapes {
 
 /// The replacement of one result. A `Value` has the result's standard type.
 using Lowered = std::variant<mlir::Value, Shape>;
-
-/// Whether `op` computes a size, a shape or a fact about them. Constraints,
-/// terminators, functions and `shape.with_shape` do not.
-bool isComputation(mlir::Operation *op);
-
-/// The `shape.with_shape` ops that `value` comes through, nearest first.
-llvm::SmallSetVector<mlir::Operation *, 2> getShapeClaims(mlir::Value value);
-
-/// Why the computation `op` cannot be lowered; empty if it can.
-llvm::StringRef getObstacle(mlir::Operation *op);
 
 /// Builds the results of a computation that has no obstacle. The body of a
 /// `shape.reduce` is copied as it is, so the copies remain to be lowered.
