@@ -34,7 +34,8 @@ bool FoldRequest::admitsBroadcast(ArrayRef<Tensor> inputs,
 /// One call of `fold`. The IR stays as it is until `commit`.
 class ConstantFolder::Sweep {
 public:
-  explicit Sweep(ConstantFolder &folder) : folder(folder) {}
+  Sweep(ConstantFolder &folder, size_t numOps)
+      : folder(folder), known(numOps) {}
 
   void visit(Operation *op);
   int64_t commit(RewriterBase &rewriter);
@@ -65,13 +66,15 @@ private:
   DenseMap<Value, Known *> known;
   llvm::SpecificBumpPtrAllocator<Known> storage;
   SmallVector<Operation *> folded, retries;
+  /// The results that will be blobs if anything still uses them at the end.
+  SmallVector<Known *> large;
   /// How many bytes the constants may still grow by.
   int64_t allowance = 0;
 };
 
 /// The known value or constant that `value` is, casts aside; else null.
 Value ConstantFolder::Sweep::getOrigin(Value value) {
-  while (value && !isConstant(value.getDefiningOp()) && !known.contains(value))
+  while (value && !known.contains(value) && !isConstant(value.getDefiningOp()))
     value = folder.getCastSource(value);
   return value;
 }
@@ -137,8 +140,12 @@ bool ConstantFolder::Sweep::tryFold(Operation *op) {
   }
 
   allowance += freedBytes;
-  for (auto [result, tensor] : llvm::zip_equal(op->getResults(), results))
-    add(result, result.use_empty() ? Tensor() : std::move(tensor));
+  for (auto [result, tensor] : llvm::zip_equal(op->getResults(), results)) {
+    Known &entry =
+        add(result, result.use_empty() ? Tensor() : std::move(tensor));
+    if (entry.tensor.getStoredBytes() >= engine::minBlobBytes)
+      large.push_back(&entry);
+  }
   for (Known *entry : entries)
     if (entry->uses == 1 && entry->waiting)
       retries.push_back(std::exchange(entry->waiting, nullptr));
@@ -172,14 +179,10 @@ int64_t ConstantFolder::Sweep::commit(RewriterBase &rewriter) {
   // to share among threads.
   SmallVector<Tensor *> views;
   int64_t elements = 0;
-  for (Operation *op : folded) {
-    for (Value result : op->getResults()) {
-      Tensor &tensor = known.at(result)->tensor;
-      if (!tensor.isContiguous() &&
-          tensor.getStoredBytes() >= engine::minBlobBytes) {
-        views.push_back(&tensor);
-        elements += tensor.getNumElements();
-      }
+  for (Known *entry : large) {
+    if (entry->tensor && !entry->tensor.isContiguous()) {
+      views.push_back(&entry->tensor);
+      elements += entry->tensor.getNumElements();
     }
   }
   if (!views.empty())
@@ -213,7 +216,7 @@ int64_t ConstantFolder::Sweep::commit(RewriterBase &rewriter) {
 
 int64_t ConstantFolder::fold(ArrayRef<Operation *> ops,
                              RewriterBase &rewriter) {
-  Sweep sweep(*this);
+  Sweep sweep(*this, ops.size());
   for (Operation *op : ops)
     sweep.visit(op);
   return sweep.commit(rewriter);

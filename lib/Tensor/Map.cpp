@@ -71,33 +71,40 @@ Tensor engine::map(Kernel kernel, llvm::MutableArrayRef<Tensor> operands,
   std::optional<Extents> shape = getBroadcastShape(operands);
   if (!kernel || !shape || !resultType)
     return {};
+  bool hasViews = false;
   for (Tensor &operand : operands) {
     if (operand.getType().isFloat() && !isFloat(kernel.lane))
       return {};
+    if (operand.isContiguous())
+      continue;
+    hasViews = true;
     operand = unbroadcast(operand);
     // Tiles read a transposed view faster than rows do.
     if (std::abs(mergeAxes(operand).getStrides().back()) > 1)
       operand = contiguous(operand);
   }
 
-  Extents computed = *getBroadcastShape(operands);
+  Extents computed = hasViews ? *getBroadcastShape(operands) : *shape;
   int64_t count = countElements(computed);
   auto *dying = llvm::find_if(operands, [&](const Tensor &operand) {
     return operand.isUnique() && operand.isContiguous() &&
-           operand.getNumElements() == count &&
+           operand.getShape() == ArrayRef(computed) &&
            operand.getType().getBytes() == resultType.getBytes();
   });
   Tensor result = dying == operands.end()
                       ? Tensor::allocate(resultType, computed)
-                      : reshape(*dying, computed).reinterpret(resultType);
+                      : dying->reinterpret(resultType);
   if (!result)
     return {};
   for (Tensor &operand : operands)
-    operand = mergeAxes(broadcast(operand, computed));
+    if (!operand.isContiguous() || operand.getNumElements() != count)
+      operand = mergeAxes(broadcast(operand, computed));
 
   bool defined = parallelFor(
       resultType.getContext(), count, 1, [&](int64_t begin, int64_t end) {
         return mapRange(kernel, operands, result, overflow, begin, end);
       });
-  return defined ? broadcast(result, *shape) : Tensor();
+  if (!defined)
+    return {};
+  return hasViews ? broadcast(result, *shape) : std::move(result);
 }

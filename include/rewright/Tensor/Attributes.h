@@ -9,7 +9,7 @@
 namespace rewright::engine {
 
 /// Results of this size and above become resource blobs.
-constexpr int64_t minBlobBytes = 64 << 10;
+constexpr int64_t minBlobBytes = 16 << 10;
 
 /// Reads an inline, splat or `dense_resource` constant, without a copy if its
 /// elements fill whole words. An integer or float attribute gives rank 0. Null

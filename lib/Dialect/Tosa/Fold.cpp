@@ -81,7 +81,9 @@ Value TosaFolder::materialize(OpBuilder &builder, OpResult result,
 }
 
 bool rewright::isTosaShapeOp(Operation *op) {
-  return op->hasTrait<OpTrait::tosa::TosaShapeOperator>() &&
+  return op->getNumResults() == 1 &&
+         isa<tosa::shapeType>(op->getResult(0).getType()) &&
+         op->hasTrait<OpTrait::tosa::TosaShapeOperator>() &&
          !isa<tosa::ConstShapeOp>(op);
 }
 

@@ -39,7 +39,7 @@ def TosaLayerwiseConstantFold
     It reads inline, splat and `dense_resource` constants of every element type
     of up to 64 bits, and computes on the stored integers of a quantized type.
     A result whose type is dynamic or unranked becomes a constant and a
-    `tensor.cast`. Results from 64 KiB up are `dense_resource` blobs.
+    `tensor.cast`. Results from 16 KiB up are `dense_resource` blobs.
 
     Integer results are exact. Floats are within the specification's precision
     and keep NaN, infinity and the sign of zero; sums and products accumulate in

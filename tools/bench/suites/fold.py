@@ -47,6 +47,8 @@ FOLDS = [
     Fold("transpose", "i16", (7, 11, 13, 17, 19, 15), (4, 2, 5, 0, 3, 1)),
     Fold("transpose", "f32", (331, 317), (1, 0)),
     Fold("transpose", "f32", (32, 16, 3, 3), (0, 2, 3, 1), copies=1000),
+    Fold("transpose", "f32", (16, 16, 3, 3), (0, 2, 3, 1), copies=1000),
+    Fold("transpose", "f32", (4, 3), (1, 0), copies=1000),
     Fold("reciprocal", "f32", (1021, 1031)),
     Fold("reciprocal", "f16", (1021, 1031)),
     Fold("reduce_sum", "i32", (2161, 2179), (0,)),
@@ -72,6 +74,15 @@ def module(fold: Fold) -> bytes:
     return to_bytecode(builder.function("fold", [], results))
 
 
+def chain(length: int) -> bytes:
+    """Scalar additions, where the cost of an op is all that counts."""
+    builder = Builder()
+    one = total = builder.constant(np.ones(1, np.float32))
+    for _ in range(length):
+        total = builder.emit("add", [total, one], [1])
+    return to_bytecode(builder.function("chain", [], [total]))
+
+
 def copy_seconds(fold: Fold) -> float:
     data = np.repeat(fold.data(np.random.default_rng(0)), fold.copies)
     kept, seconds = [], []
@@ -91,4 +102,9 @@ def run() -> Iterator[Table]:
         [row[0], limit, *row[1:]] for row, limit in zip(table.rows, [*limits, ""], strict=True)
     ]
     yield table
-    yield compare_passes("Folding a network", [Case("ResNet-50", network_input("resnet50"), FLAGS)])
+
+    graphs = {
+        f"{n:,} scalar additions": cached_input(chain, n, suffix=".mlirbc") for n in (10**4, 10**5)
+    }
+    graphs["ResNet-50"] = network_input("resnet50")
+    yield compare_passes("Folding graphs", [Case(*graph, FLAGS) for graph in graphs.items()])

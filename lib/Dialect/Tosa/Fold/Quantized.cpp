@@ -69,6 +69,23 @@ static Tensor foldRescale(tosa::RescaleOp op, const FoldRequest &request) {
       type);
 }
 
+static Tensor foldApplyScale(tosa::ApplyScaleOp op,
+                             const FoldRequest &request) {
+  ArrayRef<Tensor> in = request.operands;
+  ElementType type = getResultType(request);
+  if (in[0].getType().getBits() > 32 || in[1].getType().getBits() > 32 ||
+      !request.admitsBroadcast(in, type))
+    return {};
+  Kernel kernel = makeKernel<int64_t, 3>(
+      [](int64_t x, int64_t multiplier, int64_t shift, bool twice) {
+        return applyScale(x, multiplier, shift, 0,
+                          twice ? Scaling::Scale32DoubleRound
+                                : Scaling::Scale32);
+      },
+      op.getRoundingMode() == tosa::RoundingMode::DOUBLE_ROUND);
+  return map(kernel, type, Overflow::Undefined, in[0], in[1], in[2]);
+}
+
 Tensor tosa_fold::divideByCounts(Tensor sums, Tensor counts,
                                  const Tensor &zeroPoint) {
   Kernel kernel =
@@ -114,6 +131,8 @@ static Tensor foldTable(const Tensor &input, const Tensor &table,
 Tensor tosa_fold::evaluateQuantized(const FoldRequest &request) {
   if (auto op = dyn_cast<tosa::RescaleOp>(request.op))
     return foldRescale(op, request);
+  if (auto op = dyn_cast<tosa::ApplyScaleOp>(request.op))
+    return foldApplyScale(op, request);
   if (isa<tosa::TableOp>(request.op))
     return foldTable(request.operands[0], request.operands[1],
                      getResultType(request));

@@ -69,6 +69,18 @@ def test_rescale():
     agree(cases())
 
 
+def test_apply_scale_is_a_rescale_without_zero_points():
+    x, multiplier, shift = operand(3, "i32"), Const([2**30 + 1, 2**31 - 1, 7], "i32"), [32, 38, 33]
+    for mode in ("SINGLE_ROUND", "DOUBLE_ROUND"):
+        [[expected]] = run_reference(
+            module_of([rescale(x, "i32", multiplier, shift, mode)]), [("f0", [])]
+        )
+        attribute = f"rounding_mode = #tosa.rounding_mode<{mode}>"
+        check(
+            [Case("apply_scale", [x, multiplier, Const(shift, "i8")], x.type, attribute, expected)]
+        )
+
+
 def test_fixed_point():
     def cases():
         every_i8, some_i16 = Const(np.arange(-128, 128), "i8"), operand(999, "i16")
