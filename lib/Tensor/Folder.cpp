@@ -9,7 +9,7 @@ using namespace mlir;
 using namespace rewright;
 
 static bool hasShape(Value value, ArrayRef<int64_t> shape) {
-  auto type = dyn_cast<ShapedType>(value.getType());
+  auto type = dyn_cast<TensorType>(value.getType());
   return type && (!type.hasRank() ||
                   succeeded(verifyCompatibleShape(type.getShape(), shape)));
 }
@@ -74,9 +74,12 @@ private:
 
 /// The known value or constant that `value` is, casts aside; else null.
 Value ConstantFolder::Sweep::getOrigin(Value value) {
-  while (value && !known.contains(value) && !isConstant(value.getDefiningOp()))
+  for (int casts = 0; value && casts <= maxCasts; ++casts) {
+    if (known.contains(value) || isConstant(value.getDefiningOp()))
+      return value;
     value = folder.getCastSource(value);
-  return value;
+  }
+  return {};
 }
 
 auto ConstantFolder::Sweep::add(Value value, Tensor tensor) -> Known & {

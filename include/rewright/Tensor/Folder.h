@@ -39,6 +39,10 @@ class ConstantFolder {
 public:
   static constexpr int64_t smallBytes = 4096, defaultMaxGrowth = 4;
 
+  /// How many casts in a row to look through. In unreachable code they may form
+  /// a cycle.
+  static constexpr int maxCasts = 16;
+
   explicit ConstantFolder(int64_t maxGrowth) : maxGrowth(maxGrowth) {}
   virtual ~ConstantFolder() = default;
 

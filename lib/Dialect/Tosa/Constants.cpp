@@ -1,10 +1,12 @@
 #include "rewright/Dialect/Tosa/Constants.h"
 
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Tosa/IR/TosaOps.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "rewright/Tensor/Attributes.h"
+#include "rewright/Tensor/Folder.h"
 #include "rewright/Tensor/Layout.h"
 
 using namespace mlir;
@@ -23,10 +25,9 @@ Type rewright::getStorageElementType(Type type) {
 }
 
 Tensor rewright::readConstant(Value value) {
-  // By name, which spares this file the tensor dialect's headers.
-  for (Operation *op; (op = value.getDefiningOp()) &&
-                      op->getName().getStringRef() == "tensor.cast";)
-    value = op->getOperand(0);
+  for (int casts = 0; casts < ConstantFolder::maxCasts; ++casts)
+    if (auto cast = value.getDefiningOp<tensor::CastOp>())
+      value = cast.getSource();
   Attribute attribute;
   if (!matchPattern(value, m_Constant(&attribute)))
     return {};

@@ -26,7 +26,7 @@ Tensor TosaFolder::read(Value constant) {
 
 Value TosaFolder::getCastSource(Value value) {
   auto cast = value.getDefiningOp<tensor::CastOp>();
-  return cast && cast.getSource() != value ? cast.getSource() : Value();
+  return cast ? cast.getSource() : Value();
 }
 
 bool TosaFolder::needsSoleUse(Operation *op) {

@@ -117,4 +117,25 @@ func.func @errors() {
   return
 }
 
+// CHECK-LABEL: @cycle_of_casts
+// CHECK: tosa.exp
+func.func @cycle_of_casts() {
+  return
+^unreachable:
+  %0 = tensor.cast %1 : tensor<?xf32> to tensor<2xf32>
+  %1 = tensor.cast %0 : tensor<2xf32> to tensor<?xf32>
+  %2 = tosa.exp %0 : (tensor<2xf32>) -> tensor<2xf32>
+  return
+}
+
+// A tosa.const cannot hold a vector.
+// CHECK-LABEL: @vectors
+// CHECK: tosa.apply_scale
+func.func @vectors() -> vector<2xi32> {
+  %x = arith.constant dense<5> : vector<2xi32>
+  %shift = arith.constant dense<8> : vector<2xi8>
+  %r = tosa.apply_scale %x, %x, %shift {rounding_mode = SINGLE_ROUND} : (vector<2xi32>, vector<2xi32>, vector<2xi8>) -> vector<2xi32>
+  return %r : vector<2xi32>
+}
+
 {-# dialect_resources: { builtin: { short: "0x0400000000000000" } } #-}
