@@ -98,6 +98,11 @@ KERNELS = {
     + nest(["1 to 10 step 2", "2 to 9"], assign("C[%i, %j]", "T[%i, %j]")),
     "unlike_siblings": nest(["2 to 9"], assign("B[0, %i]", "B[0, %i]", "A[0, %i]"))
     + nest(["0 to 12", "1 to 10"], assign("C[%i, %j]", "C[%i, %j]", "A[%i, %j]")),
+    "revisited_chain": nest(
+        ["1 to 10"],
+        assign("B[0, %i]", "B[0, %i]") + "\naffine.store %z0, %A[0, %i] : M",
+    )
+    + nest(["1 to 10", "0 to 2"], assign("C[%j, %i]", "A[0, %i]")),
     "counter": nest(
         SQUARE, "%x = arith.index_cast %j : index to i32\naffine.store %x, %A[%i, %j] : M"
     ),

@@ -9,7 +9,9 @@ def LoopFusion : Pipeline<"loop-fusion"> {
     - has `iter_args` or a step other than 1;
     - touches memory other than by `affine.load` and `affine.store`, in an `else`
       branch, or through a memref that has an alias (different arguments of a
-      function are taken not to overlap); or
+      function are taken not to overlap);
+    - reads memory that it or a later nest writes, where that nest visits an
+      element they share in several iterations; or
     - shares a memref with a later nest under other subscripts or bounds. A
       producer is exempt if it only fills temporaries, and nothing that it touches
       is written later: fusion may repeat or drop its iterations.

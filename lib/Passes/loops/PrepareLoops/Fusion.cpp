@@ -95,6 +95,33 @@ static bool sharedAccessesLineUp(const Accesses &first, bool repeatable,
   return true;
 }
 
+/// Whether fusion could put `first` into a loop of `second` that comes back to
+/// the same element, and so run it again on inputs that have changed.
+static bool mayRerunOnChangedInput(const Accesses &first,
+                                   const Accesses &second) {
+  auto readsChangedInput = [&](const MemRefAccess &a) {
+    return !a.isStore() &&
+           (writes(first, a.memref) || writes(second, a.memref));
+  };
+  auto revisits = [&](const MemRefAccess &b) {
+    auto isShared = [&](const MemRefAccess &a) { return a.memref == b.memref; };
+    if (llvm::none_of(first, isShared))
+      return false;
+    AffineValueMap subscripts;
+    b.getAccessMap(&subscripts);
+    // The loops around both nests are not at stake.
+    SmallVector<AffineForOp> loops;
+    getAffineForIVs(*b.opInst, &loops);
+    return llvm::any_of(loops, [&](AffineForOp loop) {
+      return !loop->isAncestor(first.front().opInst) &&
+             !llvm::is_contained(subscripts.getOperands(),
+                                 loop.getInductionVar());
+    });
+  };
+  return llvm::any_of(first, readsChangedInput) &&
+         llvm::any_of(second, revisits);
+}
+
 SmallVector<AffineForOp> findUnfusableLoops(Operation *root) {
   SetVector<Value> memrefs;
   root->walk([&](Operation *op) {
@@ -123,7 +150,8 @@ SmallVector<AffineForOp> findUnfusableLoops(Operation *root) {
       std::optional<Accesses> nest = getAccesses(loop);
       bool repeatable = nest && isRepeatable(loop, *nest);
       auto linesUp = [&](const Accesses &other) {
-        return sharedAccessesLineUp(*nest, repeatable, other);
+        return sharedAccessesLineUp(*nest, repeatable, other) &&
+               !mayRerunOnChangedInput(*nest, other);
       };
       if (nest && isPlain(loop) && llvm::none_of(*nest, isAliased) &&
           llvm::all_of(later, linesUp))
