@@ -15,6 +15,12 @@ include(tools/cmake/RewrightFunctions.cmake)
 add_subdirectory(lib)
 add_subdirectory(tools)
 include(tools/cmake/Install.cmake)
+
+set(REWRIGHT_DOCS_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python CACHE STRING
+  "The Python that has MkDocs")
+get_property(libraries TARGET rewright-opt PROPERTY REWRIGHT_LIBRARIES)
+rewright_add_docs(docs rewright-opt RewrightPasses ${libraries} PAGES docs)
+
 if(REWRIGHT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

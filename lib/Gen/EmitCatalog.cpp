@@ -49,7 +49,8 @@ static Value toJSON(const OpSet &set) {
   return Object{{"dialects", set.dialects},
                 {"ops", set.ops},
                 {"exceptions", set.exceptions},
-                {"text", describe(set)}};
+                {"condition", dedent(set.condition.text)},
+                {"conditionSummary", set.conditionSummary}};
 }
 
 static Value toJSON(const Need &need) {

@@ -18,6 +18,11 @@ install(DIRECTORY tools/rewright/templates DESTINATION share/rewright)
 install(FILES ${PROJECT_BINARY_DIR}/share/rewright/upstream.json DESTINATION share/rewright)
 install(FILES ${generated}/catalog.json DESTINATION share/rewright RENAME passes.json)
 
+install(DIRECTORY python/rewright_docs DESTINATION share/rewright/python
+  PATTERN __pycache__ EXCLUDE)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/share/rewright/python
+  SYMBOLIC)
+
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${package}/RewrightConfigVersion.cmake
   COMPATIBILITY SameMinorVersion)

@@ -133,6 +133,7 @@ function(rewright_add_opt target)
   target_link_libraries(${target} PRIVATE ${ARGN} Rewright::Passes Rewright::Driver)
   # Loaded code may call anything that the tool has.
   set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
+  set_property(TARGET ${target} PROPERTY REWRIGHT_LIBRARIES ${ARGN})
 endfunction()
 
 # rewright_add_plugin(<target> <library>...)
@@ -151,4 +152,37 @@ function(rewright_add_tests opt)
     add_test(NAME ${library}-examples COMMAND ${REWRIGHT_LIT} -v
       --allow-empty-runs -Dopt=$<TARGET_FILE:${opt}> ${output}/examples)
   endforeach()
+endfunction()
+
+# rewright_add_docs(<target> <opt target> <library>... [PAGES <folder>])
+function(rewright_add_docs target opt)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" PAGES "")
+  if(NOT arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES)
+    message(FATAL_ERROR
+      "usage: rewright_add_docs(<target> <opt target> <library>... [PAGES <folder>])")
+  endif()
+  # Looked up when the target is built, so that the project configures without it.
+  set(REWRIGHT_DOCS_PYTHON python3 CACHE STRING "The Python that has MkDocs")
+  set(share $<TARGET_FILE_DIR:Rewright::tblgen>/../share/rewright)
+  set(arguments --title=${PROJECT_NAME} --opt=$<TARGET_FILE:${opt}> --share=${share}
+    --output=${CMAKE_CURRENT_BINARY_DIR}/site)
+  if(arg_PAGES)
+    cmake_path(ABSOLUTE_PATH arg_PAGES NORMALIZE)
+    list(APPEND arguments --pages=${arg_PAGES})
+  endif()
+  set(generators)
+  foreach(library IN LISTS arg_UNPARSED_ARGUMENTS)
+    get_target_property(output ${library} REWRIGHT_OUTPUT)
+    if(NOT output)
+      message(FATAL_ERROR "${library} was not made by rewright_add_library")
+    endif()
+    list(APPEND arguments ${output}/catalog.json)
+    list(APPEND generators ${library}-records)
+  endforeach()
+  add_custom_target(${target}
+    COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${share}/python
+      ${REWRIGHT_DOCS_PYTHON} -B -m rewright_docs ${arguments}
+    COMMENT "Building the docs site"
+    USES_TERMINAL VERBATIM)
+  add_dependencies(${target} ${opt} ${generators})
 endfunction()
