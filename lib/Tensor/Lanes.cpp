@@ -98,7 +98,7 @@ static bool narrowToInteger(const T *lanes, ElementType type, Word *elements,
   uint64_t max = type.getMax();
   if constexpr (std::is_floating_point_v<T>) {
     // Both bounds are powers of two, so they are exact where `max` is not.
-    T low = T(min), beyond = T(max / 2 + 1) * 2;
+    T low = T(min), beyond = T((max >> 1) + 1) * 2;
     using Whole = std::conditional_t<sizeof(Word) <= 2, int32_t, int64_t>;
     return allOf(count, [=](int64_t i) {
       T value = std::trunc(lanes[i]);
