@@ -45,6 +45,7 @@ FOLDS = [
     Fold("transpose", "f16", (67, 257, 271), (2, 1, 0)),
     Fold("transpose", "i32", (1, 1251, 1253, 3), (0, 3, 1, 2)),
     Fold("transpose", "i16", (7, 11, 13, 17, 19, 15), (4, 2, 5, 0, 3, 1)),
+    Fold("transpose", "f32", (1021, 1031), (1, 0)),
     Fold("transpose", "f32", (331, 317), (1, 0)),
     Fold("transpose", "f32", (32, 16, 3, 3), (0, 2, 3, 1), copies=1000),
     Fold("transpose", "f32", (16, 16, 3, 3), (0, 2, 3, 1), copies=1000),
