@@ -1,6 +1,7 @@
 """Syntax highlighting, with a lexer for MLIR, which Pygments lacks."""
 
 from collections.abc import Container
+from itertools import starmap
 
 import pygments
 from markupsafe import Markup
@@ -47,8 +48,11 @@ def highlight(code: str, language: str, marked: Container[int] = ()) -> Markup:
     except ClassNotFound:
         lexer = get_lexer_by_name("text")
     html = pygments.highlight(code, lexer, HtmlFormatter(nowrap=True))
-    lines = "\n".join(
-        f'<span class="rw-line{" rw-marked" if index in marked else ""}">{line}</span>'
-        for index, line in enumerate(html.removesuffix("\n").split("\n"))
-    )
+
+    def wrap(index: int, line: str) -> str:
+        classes = "rw-line rw-marked" if index in marked else "rw-line"
+        indent = len(line) - len(line.lstrip(" "))
+        return f'<span class="{classes}" style="--indent: {indent}">{line}</span>'
+
+    lines = "\n".join(starmap(wrap, enumerate(html.removesuffix("\n").split("\n"))))
     return Markup(f'<div class="highlight"><pre><code>{lines}</code></pre></div>')

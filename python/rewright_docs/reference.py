@@ -124,7 +124,8 @@ class Reference:
             values = {"group": group, "records": records}
             page = Page("upstream_group.html", values, {"search": {"boost": 0.5}})
             entries.append(self._add(page_path("upstream", group.lower()), group, page))
-        overview = Page("upstream.html", {"groups": groups}, {"search": {"exclude": True}})
+        meta = {"hide": ["toc"], "search": {"exclude": True}}
+        overview = Page("upstream.html", {"groups": groups}, meta)
         self._add_section("Upstream", overview, entries)
 
     def render(self, path: str, site: Container[str]) -> str:

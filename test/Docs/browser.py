@@ -148,8 +148,8 @@ def test_navigation_on_a_phone(reader):
 @pytest.mark.parametrize(
     ("query", "page", "served"),
     [
-        ("--lower-coin", "passes/lower-coin.html", False),
         ("--lower-coin", "passes/lower-coin.html", True),
+        ("lower-co", "passes/lower-coin.html", False),
         ("numismatist", "guide.html#minting", False),
         ("obverse", "dialects/coin.html#coin.flip", False),
         ("arith.xori", "ops/arith.html#arith.xori", False),
@@ -202,7 +202,7 @@ def test_a_pass_shows_its_record(reader):
         "A step of\n--mint",
         "metal enum, default old-copper",
         "weight int from 1 to 9, default 3",
-        "Needs\nno coin.spin ops",
+        "Needs\nno coin.spin ops that are <anywhere>",
         "Converts\ncoin ops",
         "LowerFlip matches coin.flip",
         "coin::SideType",
@@ -249,7 +249,7 @@ def test_the_op_index(reader):
         "--lower-coin: a pattern matches it; an example removes it; converted",
     ]
     assert reader.texts("[id='coin.keep'] + section li") == ["--lower-coin: legal in the result"]
-    assert "refused as input" in reader.texts("[id='coin.spin'] + section li")[0]
+    assert "refused as input, on a condition" in reader.texts("[id='coin.spin'] + section li")[0]
     reader.open("reference/ops/func.html")
     assert reader.texts("[id='func.return'] + section li") == [
         "--lower-coin: an example changes it"

@@ -11,7 +11,9 @@ window.Worker = class extends Worker {
     if (typeof message.data === "string") {
       const data = message.data.replace(/\S+/g, (name) => {
         const parts = name.split(/[-:!#]|\.(?!\d)/).filter(Boolean);
-        return parts.length > 1 ? "+" + parts.join(" +") : parts.join("");
+        if (parts.length < 2) return parts.join("");
+        // The last part may be half typed, but counts for more if it is whole.
+        return `+${parts.join(" +")}* ${parts.at(-1)}^10`;
       });
       message = { ...message, data };
     }

@@ -63,7 +63,7 @@ def LowerCoin : ConversionPass<"lower-coin", "::mlir::ModuleOp"> {
     IntOption<"weight", 3, "In grams", 1, 9>,
     StringListOption<"mints", ["a \"b\""], "Where it is made">
   ];
-  let needs = [No<[Ops<[Coin_SpinOp]>]>];
+  let needs = [No<[Ops<[Coin_SpinOp], "true", "are <anywhere>">]>];
   let illegal = [Dialects<[Coin_Dialect]>];
   let legal = [Ops<[Coin_KeepOp]>];
   let cppPatterns = [LowerFlip];
