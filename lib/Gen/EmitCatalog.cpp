@@ -171,11 +171,12 @@ std::string emitCatalog(const Library &library) {
         own != library.catalog.classesByHeader.end())
       classes[header] = own->second;
   }
-  return formatv("{0}\n", Value(Object{{"name", library.request.name},
-                                       {"passes", std::move(passes)},
-                                       {"dialects", std::move(dialects)},
-                                       {"headersByRecordFile", std::move(headers)},
-{"classesByHeader", std::move(classes)}}));
+  return formatv("{0}\n",
+                 Value(Object{{"name", library.request.name},
+                              {"passes", std::move(passes)},
+                              {"dialects", std::move(dialects)},
+                              {"headersByRecordFile", std::move(headers)},
+                              {"classesByHeader", std::move(classes)}}));
 }
 
 } // namespace rewright::gen
