@@ -12,6 +12,10 @@ include(tools/cmake/FindToolchain.cmake)
 include(tools/cmake/BuildSettings.cmake)
 include(tools/cmake/RewrightFunctions.cmake)
 
+# The ONNX dialect is generated from this Python's `onnx` package.
+set(Python3_ROOT_DIR ${PROJECT_SOURCE_DIR}/.venv)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+
 add_subdirectory(lib)
 add_subdirectory(tools)
 include(tools/cmake/Install.cmake)

@@ -34,11 +34,19 @@ rewright_sources(sources Dialect/Tosa)
 add_library(RewrightTosa STATIC ${sources})
 target_link_libraries(RewrightTosa PUBLIC RewrightTensor RewrightSupport)
 
+# The ONNX passes are a library of their own, which users' tools do not link.
+file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/td
+  ${PROJECT_SOURCE_DIR}/td/passes/* ${PROJECT_SOURCE_DIR}/td/pipelines/*)
+list(TRANSFORM groups REPLACE ".*/" "")
+list(REMOVE_DUPLICATES groups)
+list(REMOVE_ITEM groups onnx)
 rewright_sources(sources Passes)
+rewright_sources(onnx_passes Passes/onnx)
+list(REMOVE_ITEM sources ${onnx_passes})
 rewright_add_library(RewrightPasses STANDALONE
   NAME Rewright NAMESPACE rewright PREFIX rewright/Passes
   RECORDS ${PROJECT_SOURCE_DIR}/td/passes ${PROJECT_SOURCE_DIR}/td/pipelines
-  SOURCES ${sources})
+  GROUPS ${groups} SOURCES ${sources})
 target_link_libraries(RewrightPasses PUBLIC RewrightTosa)
 
 rewright_sources(sources Driver)
@@ -56,4 +64,22 @@ endforeach()
 foreach(name Support Tensor Tosa Passes Driver)
   add_library(Rewright::${name} ALIAS Rewright${name})
   set_target_properties(Rewright${name} PROPERTIES EXPORT_NAME ${name})
+endforeach()
+
+add_subdirectory(Dialect/ONNX)
+add_subdirectory(OnnxIO)
+
+rewright_add_library(RewrightOnnxPasses STANDALONE
+  NAME Onnx NAMESPACE rewright PREFIX rewright/Passes
+  RECORDS ${PROJECT_SOURCE_DIR}/td/passes ${PROJECT_SOURCE_DIR}/td/pipelines
+  GROUPS onnx SOURCES ${onnx_passes} USES RewrightOnnx)
+target_link_libraries(RewrightOnnxPasses PUBLIC RewrightOnnxIO)
+
+rewright_sources(sources OnnxDriver)
+add_library(RewrightOnnxDriver STATIC ${sources})
+target_link_libraries(RewrightOnnxDriver
+  PUBLIC RewrightDriver RewrightOnnxIO PRIVATE RewrightOnnxPasses)
+
+foreach(name Passes Driver)
+  target_precompile_headers(RewrightOnnx${name} REUSE_FROM RewrightOnnx)
 endforeach()

@@ -1,20 +1,27 @@
 find_package(GTest REQUIRED)
-set(Python3_ROOT_DIR ${PROJECT_SOURCE_DIR}/.venv)
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_program(LIT lit HINTS ${LLVM_TOOLS_BINARY_DIR} REQUIRED)
 file(CREATE_LINK ${LIT} ${CMAKE_CURRENT_BINARY_DIR}/lit SYMBOLIC)
 
 configure_file(lit.site.cfg.in lit.site.cfg @ONLY)
 configure_file(unit/lit.site.cfg.in unit/lit.site.cfg @ONLY)
 add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
-rewright_add_tests(rewright-opt RewrightPasses)
+rewright_add_tests(rewright-opt RewrightPasses RewrightOnnxPasses)
+
+# The precompiled headers are for -fPIC, which CMake would make -fPIE here.
+function(add_test_program name folder precompiled)
+  add_executable(${name} ${ARGN})
+  target_precompile_headers(${name} REUSE_FROM ${precompiled})
+  target_compile_options(${name} PRIVATE -fPIC)
+  set_target_properties(${name} PROPERTIES
+    POSITION_INDEPENDENT_CODE OFF
+    RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/${folder})
+endfunction()
+
+add_test_program(onnx-batch . RewrightOnnx support/OnnxBatch.cpp)
+target_link_libraries(onnx-batch PRIVATE RewrightOnnxDriver)
 
 rewright_sources(sources unit)
-add_executable(rewright-unit-tests ${sources})
+rewright_sources(onnx_sources unit/ONNX)
+list(REMOVE_ITEM sources ${onnx_sources})
+add_test_program(rewright-unit-tests unit RewrightPrecompiled ${sources})
 target_link_libraries(rewright-unit-tests PRIVATE RewrightPasses GTest::gtest_main)
-target_precompile_headers(rewright-unit-tests REUSE_FROM RewrightPrecompiled)
-# The precompiled header is for -fPIC, which CMake would make -fPIE here.
-target_compile_options(rewright-unit-tests PRIVATE -fPIC)
-set_target_properties(rewright-unit-tests PROPERTIES
-  POSITION_INDEPENDENT_CODE OFF
-  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)

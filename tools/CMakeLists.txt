@@ -24,10 +24,10 @@ file(CREATE_LINK ${generated}/catalog.json ${share}/passes.json SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 file(CREATE_LINK ${generated}/include ${share}/include SYMBOLIC)
 
-rewright_add_opt(rewright-opt)
+rewright_add_opt(rewright-opt RewrightOnnxPasses RewrightOnnx)
 
 file(GLOB sources CONFIGURE_DEPENDS rewright/*.cpp)
 add_executable(rewright ${sources})
-target_link_libraries(rewright PRIVATE RewrightDriver)
+target_link_libraries(rewright PRIVATE RewrightOnnxDriver)
 target_compile_definitions(rewright PRIVATE REWRIGHT_VERSION="${PROJECT_VERSION}")
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/rewright/templates ${share}/templates SYMBOLIC)

@@ -7,17 +7,18 @@ from collections import Counter
 from pathlib import Path
 
 BUILD = Path("build")
-EXAMPLES = BUILD / "lib" / "RewrightPasses.gen" / "examples"
+EXAMPLES = [str(folder) for folder in sorted(BUILD.glob("lib/*.gen/examples"))]
 
 
 def main() -> int:
     # lit finds its configuration from the build tree's mirror of a test's path.
     arguments = [
-        str(EXAMPLES if word == "examples" else BUILD / word if word.startswith("test") else word)
+        str(BUILD / word) if word.startswith("test") else word
         for word in sys.argv[1:]
-    ]
+        if word != "examples"
+    ] + (EXAMPLES if "examples" in sys.argv else [])
     if arguments == sys.argv[1:]:
-        arguments += [str(BUILD / "test"), str(EXAMPLES)]
+        arguments += [str(BUILD / "test"), *EXAMPLES]
     report = BUILD / "test" / "report.json"
     report.unlink(missing_ok=True)
     opt = f"-Dopt={BUILD.resolve() / 'bin' / 'rewright-opt'}"
