@@ -9,9 +9,9 @@ using namespace mlir;
 using namespace rewright;
 
 static bool hasShape(Value value, ArrayRef<int64_t> shape) {
-  auto type = dyn_cast<TensorType>(value.getType());
-  return type && (!type.hasRank() ||
-                  succeeded(verifyCompatibleShape(type.getShape(), shape)));
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type ? succeeded(verifyCompatibleShape(type.getShape(), shape))
+              : !isa<VectorType, NoneType>(value.getType());
 }
 
 static bool isConstant(Operation *op) {
@@ -57,8 +57,8 @@ private:
   void eraseUnused(Value value, RewriterBase &rewriter);
 
   /// Small constants are free, however many there are.
-  static int64_t getCost(const Tensor &tensor) {
-    int64_t bytes = tensor.getStoredBytes();
+  int64_t getCost(const Tensor &tensor) const {
+    int64_t bytes = folder.getSize(tensor);
     return bytes > smallBytes ? bytes : 0;
   }
 
@@ -95,7 +95,7 @@ auto ConstantFolder::Sweep::lookUp(Value value) -> Known & {
   Value origin = getOrigin(value);
   Tensor tensor = origin == value ? folder.read(value) : lookUp(origin).tensor;
   // A cast shares the memory of its origin.
-  allowance += origin == value ? folder.maxGrowth * tensor.getStoredBytes()
+  allowance += origin == value ? folder.maxGrowth * folder.getSize(tensor)
                                : getCost(tensor);
   return add(value, std::move(tensor));
 }
@@ -118,7 +118,7 @@ bool ConstantFolder::Sweep::tryFold(Operation *op) {
   SmallVector<Tensor, 4> operands;
   int64_t operandBytes = 0, freedBytes = 0;
   for (Known *entry : entries) {
-    operandBytes += entry->tensor.getStoredBytes();
+    operandBytes += folder.getSize(entry->tensor);
     bool last = --entry->uses == 0;
     freedBytes += last ? getCost(entry->tensor) : 0;
     operands.push_back(last ? std::exchange(entry->tensor, {}) : entry->tensor);
@@ -130,7 +130,7 @@ bool ConstantFolder::Sweep::tryFold(Operation *op) {
   SmallVector<Tensor, 1> results = folder.evaluate({op, operands, maxBytes});
   auto isAdmitted = [&](OpResult result) {
     const Tensor &tensor = results[result.getResultNumber()];
-    return tensor && tensor.getStoredBytes() <= maxBytes &&
+    return tensor && folder.getSize(tensor) <= maxBytes &&
            hasShape(result, tensor.getShape());
   };
   if (results.size() != op->getNumResults() ||

@@ -61,6 +61,11 @@ protected:
   /// Whether `op` folds only as the last user of its first operand.
   virtual bool needsSoleUse(mlir::Operation *op) = 0;
 
+  /// The bytes that `tensor`, which may be null, counts for as a constant.
+  virtual int64_t getSize(const Tensor &tensor) const {
+    return tensor.getStoredBytes();
+  }
+
   /// One tensor per result; anything else leaves the op alone.
   virtual llvm::SmallVector<Tensor, 1> evaluate(const FoldRequest &request) = 0;
 
