@@ -147,14 +147,17 @@ def minilm():
 # The reference
 
 
-def run(model, feeds):
-    """The outputs of a model or a path in ONNX Runtime, with its optimisations off."""
+def open_session(model):
+    """A model or a path in ONNX Runtime, with its optimisations off."""
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.intra_op_num_threads = 1
     source = str(model) if isinstance(model, Path) else model.SerializeToString()
-    session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
-    return session.run(None, feeds)
+    return onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+
+
+def run(model, feeds):
+    return open_session(model).run(None, feeds)
 
 
 def try_run(model, feeds):
