@@ -34,8 +34,11 @@ bool FoldRequest::admitsBroadcast(ArrayRef<Tensor> inputs,
 /// One call of `fold`. The IR stays as it is until `commit`.
 class ConstantFolder::Sweep {
 public:
-  Sweep(ConstantFolder &folder, size_t numOps)
-      : folder(folder), known(numOps) {}
+  Sweep(ConstantFolder &folder, ArrayRef<Operation *> ops)
+      : folder(folder), known(ops.size()) {
+    for (Operation *op : ops)
+      maxUses += op->getNumOperands();
+  }
 
   void visit(Operation *op);
   int64_t commit(RewriterBase &rewriter);
@@ -70,6 +73,9 @@ private:
   SmallVector<Known *> large;
   /// How many bytes the constants may still grow by.
   int64_t allowance = 0;
+  /// With this many uses, a value keeps two whatever folds. Counting no further
+  /// keeps a small sweep from walking all uses of a popular constant.
+  int64_t maxUses = 2;
 };
 
 /// The known value or constant that `value` is, casts aside; else null.
@@ -83,8 +89,11 @@ Value ConstantFolder::Sweep::getOrigin(Value value) {
 }
 
 auto ConstantFolder::Sweep::add(Value value, Tensor tensor) -> Known & {
-  auto *entry = new (storage.Allocate())
-      Known{std::move(tensor), int64_t(value.getNumUses())};
+  int64_t uses = 0;
+  for (auto use = value.use_begin(); use != value.use_end() && uses < maxUses;
+       ++use)
+    ++uses;
+  auto *entry = new (storage.Allocate()) Known{std::move(tensor), uses};
   allowance -= getCost(entry->tensor);
   return *(known[value] = entry);
 }
@@ -219,7 +228,7 @@ int64_t ConstantFolder::Sweep::commit(RewriterBase &rewriter) {
 
 int64_t ConstantFolder::fold(ArrayRef<Operation *> ops,
                              RewriterBase &rewriter) {
-  Sweep sweep(*this, ops.size());
+  Sweep sweep(*this, ops);
   for (Operation *op : ops)
     sweep.visit(op);
   return sweep.commit(rewriter);
