@@ -9,8 +9,7 @@ using namespace rewright::onnx;
 using namespace rewright::onnx::constprop;
 
 namespace {
-/// One walk over the ops in order. Those that may fold wait in a batch, so that
-/// their intermediate values never become attributes.
+/// One walk over the ops in order.
 class Propagation {
 public:
   Propagation(MLIRContext *context, const ConstPropOptions &options)
@@ -23,9 +22,9 @@ public:
 private:
   bool mayBeConstant(Value value) const {
     return isNone(value) || getConstantAttr(value) ||
-           batch.contains(value.getDefiningOp());
+           folder.isWaiting(value.getDefiningOp());
   }
-  void flush();
+  void flush() { numFolded += folder.flush(rewriter); }
   void settle(Operation *op);
   Operation *visit(Operation *op);
   Block *findTakenBranch(IfOp op);
@@ -33,20 +32,16 @@ private:
 
   IRRewriter rewriter;
   Folder folder;
-  llvm::SetVector<Operation *> batch;
+
   /// Lists of extents, with `kDynamic` for those known only at run time.
-  llvm::MapVector<Value, Tensor> extents;
+  DenseMap<Value, Tensor> extents;
 };
 } // namespace
-
-void Propagation::flush() {
-  numFolded += folder.fold(batch.takeVector(), rewriter);
-}
 
 /// Makes those operands of `op` constants that can be.
 void Propagation::settle(Operation *op) {
   if (llvm::any_of(op->getOperands(), [&](Value operand) {
-        return batch.contains(operand.getDefiningOp());
+        return folder.isWaiting(operand.getDefiningOp());
       }))
     flush();
 }
@@ -122,7 +117,7 @@ Operation *Propagation::visit(Operation *op) {
              !(isa<ShapeOp, SizeOp>(op) && getConstantAttr(input)) &&
              llvm::all_of(op->getOperands(),
                           [&](Value each) { return mayBeConstant(each); })) {
-    batch.insert(op);
+    folder.add(op);
   } else if (Tensor known = getExtents(op)) {
     if (llvm::is_contained(known.getInts(), ShapedType::kDynamic)) {
       extents[op->getResult(0)] = known;

@@ -21,8 +21,9 @@ def ConstProp : CppPass<"constprop-onnx", "::mlir::func::FuncOp"> {
 
     - its result takes over 4 KiB, and over `max-growth` times as much as its
       inputs. That keeps large `ConstantOfShape`, `Expand` and `Tile` ops, and
-      casts that widen weights. Copies of a shared constant may add at most
-      `max-growth` times its size;
+      casts that widen weights. A large input that stays for another user counts
+      once less, so tied weights are not copied; one that more than two folding
+      ops share is split among them;
     - it is a `DequantizeLinear`, unless `dequantize` is set;
     - it is random, or reads an initializer that is also an input of the model;
     - its result is an error or undefined, such as an index out of range or an

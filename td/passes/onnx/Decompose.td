@@ -70,8 +70,9 @@ def Decompose : CppPass<"decompose-onnx", "::mlir::func::FuncOp"> {
   let examples = [
     Example<[{
       func.func @main_graph(%x: tensor<2x8xf32>) -> tensor<2x1xf32> {
+        %none = onnx.None
         %r = onnx.Relu %x : (tensor<2x8xf32>) -> tensor<2x8xf32>
-        %y = onnx.ReduceL2 %r {static_axes = [1]} : (tensor<2x8xf32>) -> tensor<2x1xf32>
+        %y = onnx.ReduceL2 %r, %none {static_axes = [1]} : (tensor<2x8xf32>, none) -> tensor<2x1xf32>
         onnx.yield %y : tensor<2x1xf32>
       }
     }], [{

@@ -104,22 +104,18 @@ int64_t constprop::mergeChainConstants(Operation *root) {
     }
     if (found.empty())
       continue;
-    // The link's own constant goes last: it is the first choice to stay.
-    if (found.front()->getOwner() == link)
+    // The inner constant is the first choice to stay: it may meet a Conv.
+    if (found.back()->getOwner() == link)
       std::swap(found.front(), found.back());
-    OpOperand *kept = found.back();
+    bool hasOwn = found.front()->getOwner() == link;
     if (found.size() == 2 && merge(found[0], found[1], link)) {
       ++count;
-    } else if (found.size() == 2) {
-      bool losesLink = kept->getOwner() == link;
-      if (merge(found[1], found[0], link)) {
-        ++count;
-        kept = found[0];
-        if (losesLink)
-          continue;
-      }
+      if (!hasOwn)
+        carried[link] = found[1];
+      continue;
     }
-    carried[link] = kept;
+    count += found.size() == 2 && merge(found[1], found[0], link);
+    carried[link] = found[0];
   }
   return count;
 }

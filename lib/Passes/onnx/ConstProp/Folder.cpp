@@ -78,17 +78,45 @@ int64_t Folder::getSize(const Tensor &tensor) const {
                 : 0;
 }
 
+int64_t Folder::flush(RewriterBase &rewriter) {
+  int64_t count = fold(batch.getArrayRef(), rewriter);
+  batch.clear();
+  shares.clear();
+  return count;
+}
+
+/// What one user may turn an operand of `bytes` into. An operand that stays for
+/// another user counts against that; two users that fold may each take all of
+/// it, as in w / norm(w).
+int64_t Folder::getShare(Value operand, int64_t bytes) {
+  if (bytes <= smallBytes)
+    return maxOpGrowth * bytes;
+  auto [entry, isNew] = shares.try_emplace(operand, (maxOpGrowth - 1) * bytes);
+  if (isNew && llvm::all_of(operand.getUsers(),
+                            [&](Operation *user) { return isWaiting(user); })) {
+    DenseSet<Operation *> users(operand.user_begin(), operand.user_end());
+    entry->second =
+        2 * maxOpGrowth * bytes / std::max<int64_t>(users.size(), 2);
+  }
+  return entry->second;
+}
+
 SmallVector<Tensor, 1> Folder::evaluate(const FoldRequest &request) {
   Node node{request};
-  int64_t operandBytes = 0;
-  for (const Tensor &operand : node.operands)
-    operandBytes += getSize(operand);
-  node.maxBytes =
-      std::min(node.maxBytes, std::max(smallBytes, maxOpGrowth * operandBytes));
-  if (isa<SplitOp>(node.op))
-    return evaluateSplit(node);
-  Tensor result = findRule(node.op)(node);
-  return {getSize(result) <= node.maxBytes ? std::move(result) : Tensor()};
+  int64_t budget = 0;
+  for (auto [value, tensor] :
+       llvm::zip_equal(node.op->getOperands(), node.operands))
+    budget += getShare(value, getSize(tensor));
+  node.maxBytes = std::min(node.maxBytes, std::max(smallBytes, budget));
+  SmallVector<Tensor, 1> results =
+      isa<SplitOp>(node.op) ? evaluateSplit(node)
+                            : SmallVector<Tensor, 1>{findRule(node.op)(node)};
+  int64_t bytes = 0;
+  for (const Tensor &result : results)
+    bytes += getSize(result);
+  if (results.empty() || bytes > node.maxBytes)
+    return {Tensor()};
+  return results;
 }
 
 Value Folder::materialize(OpBuilder &builder, OpResult result,

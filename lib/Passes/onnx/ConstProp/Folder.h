@@ -7,9 +7,12 @@
 
 namespace rewright::onnx::constprop {
 
+/// Ops wait in a batch, so that their intermediate values never become
+/// attributes.
+///
 /// A result above `smallBytes` is at most `maxGrowth` times as large as its
-/// operands, and the constants together grow by at most that factor of their
-/// size.
+/// share of the operands. The shares follow from the graph alone, so that
+/// repeated runs do not add up.
 class Folder : public ConstantFolder {
 public:
   Folder(int64_t maxGrowth, bool dequantizes)
@@ -18,10 +21,17 @@ public:
 
   bool hasRule(mlir::Operation *op) const;
 
+  /// `op` has a rule, and comes after the ops that are waiting.
+  void add(mlir::Operation *op) { batch.insert(op); }
+  bool isWaiting(mlir::Operation *op) const { return batch.contains(op); }
+
+  /// Folds what it can of the batch, and returns how many ops.
+  int64_t flush(mlir::RewriterBase &rewriter);
+
   /// An omitted input reads as an empty tensor.
   Tensor read(mlir::Value constant) override;
 
-  /// For an op that `hasRule`; never an empty list unless it is a Split.
+  /// For an op that `hasRule`; one null tensor if it does not fold.
   llvm::SmallVector<Tensor, 1> evaluate(const FoldRequest &request) override;
 
   /// A model file has no splats.
@@ -33,8 +43,12 @@ private:
   mlir::Value materialize(mlir::OpBuilder &builder, mlir::OpResult result,
                           const Tensor &tensor) override;
 
+  int64_t getShare(mlir::Value operand, int64_t bytes);
+
   int64_t maxOpGrowth;
   bool dequantizes;
+  llvm::SetVector<mlir::Operation *> batch;
+  llvm::DenseMap<mlir::Value, int64_t> shares;
 };
 
 } // namespace rewright::onnx::constprop

@@ -173,6 +173,19 @@ def test_weights_fold_without_growing():
     bodies = {
         "s = Mul (w, w) n = ReduceSum (s) r = Sqrt (n) y = Div (w, r)": [],
         "t = Transpose (w) y = MatMul (t, w)": [],
+        "f = Cast <to = 1> (x) s = Mul (f, w) t = Transpose (w) y = Add (s, t)": [
+            "Add",
+            "Cast",
+            "Mul",
+            "Transpose",
+        ],
+        "f = Cast <to = 1> (x) a = Neg (w) b = Abs (w) c = Sin (w) y = Sum (f, a, b, c)": [
+            "Abs",
+            "Cast",
+            "Neg",
+            "Sin",
+            "Sum",
+        ],
         "d = Cast <to = 11> (w) e = Mul (x, d) y = Cast <to = 1> (e)": ["Cast", "Cast", "Mul"],
     }
     models = [parse(f"g (double x) => (float[64,64] y) {{ {body} }}") for body in bodies]
@@ -185,6 +198,26 @@ def test_weights_fold_without_growing():
         assert new.ByteSize() < old.ByteSize() + 200
         feeds = random_feeds(old)
         assert_same(run(new, feeds), run(old, feeds), rtol=1e-5, atol=1e-4)
+
+
+def test_random_trees_of_sums():
+    rng = random.Random(0)
+    models = []
+    for _ in range(100):
+        values, nodes = ["x", "z", *rng.choices("abcxz", k=6)], []
+        while len(values) > 1:
+            lhs, rhs = (values.pop(rng.randrange(len(values))) for _ in range(2))
+            values.append(f"t{len(nodes)}")
+            nodes.append(
+                f"{values[-1]} = {rng.choice(['Add', 'Add', 'Add', 'Mul'])} ({lhs}, {rhs})"
+            )
+        graph = """g (int32[2,1] x, int32[1] z) => (int32[2,?] y)
+                   <int32 a = {3}, int32[3] b = {1, 2, 4}, int32[2,1] c = {5, 7}>"""
+        models.append(parse(f"{graph} {{ {' '.join(nodes)} y = Neg ({values[0]}) }}"))
+    results = transform(models, "shape-inference,func.func(constprop-onnx),shape-inference")
+    for old, new in zip(models, results, strict=True):
+        feeds = {"x": np.array([[11], [13]], np.int32), "z": np.array([17], np.int32)}
+        assert_same(run(new, feeds), run(old, feeds))
 
 
 def movements():
