@@ -7,7 +7,6 @@ from fractions import Fraction
 import numpy as np
 import onnx
 from onnx import helper
-
 from support.onnx_models import required_inputs, transform
 
 FORMULAS = {
@@ -20,8 +19,8 @@ FORMULAS = {
 }
 
 
-def infer(models, **options):
-    return transform(models, "shape-inference", **options)
+def infer(models, runs=1, **options):
+    return transform(models, ",".join(["shape-inference"] * runs), **options)
 
 
 def types_of(model):
@@ -35,7 +34,7 @@ def innermost(type_):
     return type_
 
 
-def shape_of(type_):
+def extents_of(type_):
     """Numbers, formulas, and None for an extent without a name; None if unranked."""
     tensor = innermost(type_).tensor_type
     if not tensor.HasField("shape"):
@@ -44,6 +43,12 @@ def shape_of(type_):
         dim.dim_value if dim.HasField("dim_value") else dim.dim_param.replace('"', "") or None
         for dim in tensor.shape.dim
     ]
+
+
+def shape_of(type_):
+    """Like `extents_of`, with None for made-up symbols too."""
+    extents = extents_of(type_)
+    return extents and [None if "?" in str(extent) else extent for extent in extents]
 
 
 def erase_shapes(model):
@@ -67,14 +72,11 @@ def expose_all(model):
 
 
 def evaluate(formula, symbols):
-    """None if the formula has a symbol without a value."""
-    if formula in symbols or "?" in formula:
+    """None for a symbol without a value, and for a formula of made-up symbols."""
+    if formula in symbols or "?" in formula or formula.isidentifier():
         return symbols.get(formula)
-    try:
-        code = formula.replace("or(", "or_(").replace("/", "/Fraction(1)/")
-        return eval(code, FORMULAS | symbols)
-    except NameError:
-        return None
+    code = re.sub(r"\bor\(", "or_(", formula).replace("/", "/Fraction(1)/")
+    return eval(code, FORMULAS | symbols)
 
 
 def assert_fits(type_, value, symbols, where):
@@ -88,7 +90,7 @@ def assert_fits(type_, value, symbols, where):
             assert_fits(type_.sequence_type.elem_type, element, symbols, where)
     elif kind == "tensor_type":
         assert value.dtype == helper.tensor_dtype_to_np_dtype(type_.tensor_type.elem_type), where
-        if (shape := shape_of(type_)) is None:
+        if (shape := extents_of(type_)) is None:
             return
         message = f"{where}: inferred {shape}, but ran {value.shape} at {symbols}"
         assert len(shape) == value.ndim, message
@@ -111,14 +113,27 @@ def assert_agrees_with_run(inferred, feeds, values, where=""):
             assert_fits(type_, values[name], symbols, f"{where} {name}")
 
 
-def assert_knows_what_onnx_knows(model, inferred, where=""):
-    """Each element type, rank, number and input's name that ONNX infers is inferred."""
+def fits(type_, value):
+    try:
+        assert_fits(type_, value, {}, "")
+    except AssertionError:
+        return False
+    return True
+
+
+def assert_knows_what_onnx_knows(model, inferred, values=None, where=""):
+    """Each element type, rank, number and input's name that ONNX infers is inferred too.
+
+    ONNX is excused where it contradicts the `values` of a run.
+    """
     names = {extent for v in model.graph.input for extent in shape_of(v.type) or []} - {None}
     ours = types_of(inferred)
     constants = {tensor.name for tensor in inferred.graph.initializer}
     for name, theirs in types_of(onnx.shape_inference.infer_shapes(model, data_prop=True)).items():
         expected = shape_of(theirs)
         if name in constants or (expected is None and name not in ours):
+            continue
+        if values and name in values and not fits(theirs, values[name]):
             continue
         assert name in ours, f"{where} {name}: ONNX infers {expected}"
         if element := innermost(theirs).tensor_type.elem_type:
@@ -132,5 +147,5 @@ def assert_knows_what_onnx_knows(model, inferred, where=""):
         for said, known in zip(shape, expected, strict=True):
             if isinstance(known, int):
                 assert said == known, message
-            elif known in names:
-                assert said is not None and "?" not in str(said), message
+            elif known in names and theirs.HasField("tensor_type"):
+                assert said is not None, message

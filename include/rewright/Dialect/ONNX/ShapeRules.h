@@ -21,6 +21,9 @@ public:
   /// The elements of an integer tensor of static shape.
   virtual std::optional<Dims> getContents(mlir::Value value) = 0;
 
+  /// False means "not known".
+  virtual bool isEmptySequence(mlir::Value) { return false; }
+
   /// A condition on which the results of a rule rest, and that only a run can
   /// check.
   enum class Relation : uint8_t { Equal, Broadcastable };

@@ -87,7 +87,7 @@ static void sequenceConstruct(Node &n) {
 
 static void sequenceInsert(Node &n) {
   Type element = joinTypes(getElement(n), n.type(1));
-  bool isFirst = n.op->getOperand(0).getDefiningOp<SequenceEmptyOp>();
+  bool isFirst = n.b.isEmptySequence(n.op->getOperand(0));
   setSequence(n, element && isFirst ? n.type(1) : element);
 }
 

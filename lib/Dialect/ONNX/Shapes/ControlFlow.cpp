@@ -41,15 +41,16 @@ static Type removeAxis(Node &n, Type type, int64_t axis, Dim &extent) {
 
 Facts Inference::getFacts(ValueRange values) {
   return llvm::map_to_vector<2>(values, [&](Value value) {
-    return Fact{getType(value), getContents(value)};
+    return Fact{getType(value), getContents(value), isEmptySequence(value)};
   });
 }
 
-/// Infers a body that runs any number of times. `numCarried` of its outputs
-/// become arguments of the next run, and those `arguments` are widened until
-/// they hold for all runs. Gives what holds for the outputs of every run.
+/// Infers a body that runs any number of times. As in a Loop, the `numCarried`
+/// outputs after the first become the last `arguments` of the next run; those
+/// are widened until they hold for all runs. Gives what holds for the outputs
+/// of every run.
 FailureOr<Facts> Inference::inferBody(Block &body, Facts &arguments,
-                                      size_t firstCarried, size_t firstYielded,
+
                                       size_t numCarried) {
   DenseMap<Value, Type> declared;
   llvm::SaveAndRestore restore(scope);
@@ -62,7 +63,7 @@ FailureOr<Facts> Inference::inferBody(Block &body, Facts &arguments,
   for (auto [fact, argument] : llvm::zip(arguments, body.getArguments()))
     if (Type type = reconcile(fact.type, getDeclaredType(argument), false))
       fact.type = type;
-  auto carried = MutableArrayRef(arguments).slice(firstCarried, numCarried);
+  auto carried = MutableArrayRef(arguments).take_back(numCarried);
   for (Fact &fact : carried)
     fact.contents.reset();
 
@@ -70,7 +71,7 @@ FailureOr<Facts> Inference::inferBody(Block &body, Facts &arguments,
     bool isLast = round == maxRounds || repeatBudget <= 0;
     if (isLast)
       for (Fact &fact : carried)
-        fact.type = getUnrankedLike(fact.type);
+        fact = {getUnrankedLike(fact.type)};
     for (auto [fact, argument] : llvm::zip(arguments, body.getArguments()))
       define(argument, fact);
     if (failed(inferBlock(body)))
@@ -87,7 +88,12 @@ FailureOr<Facts> Inference::inferBody(Block &body, Facts &arguments,
     }
     bool isStable = true;
     for (auto [fact, next] :
-         llvm::zip(carried, ArrayRef(outputs).drop_front(firstYielded))) {
+         llvm::zip(carried, llvm::drop_begin(outputs, numCarried > 0))) {
+      // An empty sequence fits whatever is put into it.
+      if (fact.isEmptySequence && !next.isEmptySequence) {
+        fact = {isa<SequenceType>(next.type) ? next.type : fact.type};
+        isStable = false;
+      }
       Type wider = joinTypes(fact.type, next.type);
       if (!wider)
         wider = getUnrankedLike(fact.type);
@@ -151,7 +157,7 @@ LogicalResult Inference::inferLoop(LoopOp op) {
   Reaction reaction = scope.reaction;
   if (trips == 0 || n.scalar("cond") == 0)
     scope.reaction = Reaction::Ignore;
-  FailureOr<Facts> outputs = inferBody(body, arguments, 2, 1, numCarried);
+  FailureOr<Facts> outputs = inferBody(body, arguments, numCarried);
   scope.reaction = reaction;
   if (failed(outputs))
     return failure();
@@ -185,13 +191,14 @@ LogicalResult Inference::inferScan(Operation *op, int64_t scanned,
       n.perAxis("scan_output_axes", op->getNumResults() - numCarried, 0);
   Dim batch, length;
   for (auto [i, fact] : llvm::enumerate(arguments)) {
-    fact.contents.reset();
+    fact = {fact.type};
     if (isBatched)
       fact.type = removeAxis(n, fact.type, 0, batch);
     if (i >= numCarried)
       fact.type = removeAxis(n, fact.type, inputAxes[i - numCarried], length);
   }
-  FailureOr<Facts> outputs = inferBody(body, arguments, 0, 0, numCarried);
+  // The states keep their shapes, or the run fails.
+  FailureOr<Facts> outputs = inferBody(body, arguments);
   if (failed(outputs))
     return failure();
   Facts results;
@@ -209,9 +216,8 @@ LogicalResult Inference::inferSequenceMap(SequenceMapOp op) {
   Facts arguments = getFacts(op->getOperands());
   for (Fact &fact : arguments)
     if (isa<SequenceType>(fact.type))
-      fact.type = getHeld(fact.type);
-  FailureOr<Facts> outputs =
-      inferBody(op.getBody().front(), arguments, 0, 0, 0);
+      fact = {getHeld(fact.type)};
+  FailureOr<Facts> outputs = inferBody(op.getBody().front(), arguments);
   if (failed(outputs))
     return failure();
   for (Fact &fact : *outputs)
@@ -225,8 +231,7 @@ LogicalResult Inference::inferOpaque(Operation *op) {
   for (Region &region : op->getRegions()) {
     llvm::SaveAndRestore reaction(scope.reaction, Reaction::Ignore);
     Facts arguments(region.getNumArguments(), {UnknownType::get(context)});
-    if (!region.front().empty() &&
-        failed(inferBody(region.front(), arguments, 0, 0, 0)))
+    if (!region.front().empty() && failed(inferBody(region.front(), arguments)))
       return failure();
   }
   return inferByRule(op);

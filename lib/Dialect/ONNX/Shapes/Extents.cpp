@@ -130,6 +130,16 @@ Dim ExtentBuilder::divideByConstant(const Dim &dividend, int64_t divisor) {
   divisor /= common;
   Dim remainder = Dim::sum(std::move(rest));
 
+  // floor(max(x, k)/c) = max(floor(x/c), floor(k/c)), as in a chain of pools.
+  if (const Formula *inner = getFormula(remainder.getSymbol());
+      inner && inner->kind == Kind::Max && inner->operands[1].getConstant()) {
+    Dims operands = inner->operands;
+    const Formula *first = getFormula(operands[0].getSymbol());
+    if (first && first->kind == Kind::FloorDiv && common == 1)
+      return quotient + max(divideByConstant(operands[0], divisor),
+                            divideByConstant(operands[1], divisor));
+  }
+
   // floor((floor(x/a) + y)/c) = floor((x + a*y)/(a*c))
   for (const Term &term : remainder.getTerms()) {
     const Formula *inner = getFormula(toDim(term).getSymbol());
@@ -213,7 +223,11 @@ bool ExtentBuilder::isNonNegative(const Dim &dim) const {
 
 bool ExtentBuilder::isZeroWhenever(const Dim &dim, const Dim &zero) const {
   auto isImplied = [&](const Dim &factor) {
-    return isPositive(factor) || divideExactly(dim, factor).isKnown();
+    if (isPositive(factor) || divideExactly(dim, factor).isKnown())
+      return true;
+    const Formula *formula = getFormula(dim.getSymbol());
+    return formula && llvm::is_contained(formula->operands, factor) &&
+           (formula->kind == Kind::Broadcast || formula->kind == Kind::Min);
   };
   int64_t factor;
   if (zero.getTerms().size() != 1)

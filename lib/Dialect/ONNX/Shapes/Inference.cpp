@@ -48,6 +48,11 @@ static Type getNamedType(Value value) {
 
 Type Reader::getType(Value value) { return getNamedType(value); }
 
+bool Reader::isEmptySequence(Value value) {
+  return value.getDefiningOp<SequenceEmptyOp>() ||
+         emptyArguments.contains(value);
+}
+
 static bool hasContents(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   return type && type.getElementType().isSignlessInteger() &&
@@ -143,28 +148,33 @@ bool Inference::admit(const Dim &declared, bool isOpaque) {
 /// where it is a number and the inferred one a symbol, it is as a rule left
 /// over from before the model's inputs were made dynamic.
 Type Inference::reconcile(Type inferred, Type declared, bool isOpaque) {
-  if (inferred == declared)
+  if (inferred == declared || isa<UnknownType>(declared))
     return inferred;
   Type both = refineType(inferred, declared);
   if (!both)
     return {};
-  Type held = inferred;
-  while (isa<SequenceType, OptionalType>(held))
-    held = getHeld(held);
-  Shape known = getDims(held), filled;
-  if (known && !llvm::is_contained(*known, Dim()))
+  if (holdsSequence(inferred))
+    return getUnrankedLike(both) == getUnrankedLike(inferred)
+               ? inferred
+               : getUnrankedLike(both);
+  if (auto optional = dyn_cast<OptionalType>(inferred);
+      optional && isa<OptionalType>(declared))
+    return OptionalType::get(context, reconcile(optional.getElementType(),
+                                                getHeld(declared), isOpaque));
+
+  Shape known = getDims(inferred), offered = getDims(declared);
+  if (!known)
+    return mapExtents(both, [&](const Dim &dim, size_t) {
+      return !holdsSequence(both) && admit(dim, isOpaque) ? dim : Dim();
+    });
+  if (!offered)
     return inferred;
-  both = mapExtents(both, [&](const Dim &dim, size_t axis) {
-    bool isInferred = known && (*known)[axis].isKnown();
-    return isInferred || (!holdsSequence(both) && admit(dim, isOpaque)) ? dim
-                                                                        : Dim();
-  });
-  if (!known || !(filled = getDims(both)))
-    return both;
-  for (auto [dim, inferredDim] : llvm::zip_equal(*filled, *known))
-    if (inferredDim.isKnown())
-      dim = inferredDim;
-  return getTensorType(*filled, cast<TensorType>(both).getElementType());
+  for (auto [dim, offer] : llvm::zip_equal(*known, *offered))
+    if (offer.getConstant()
+            ? !dim.isKnown() || gapSymbols.contains(dim.getSymbol())
+            : !dim.isKnown() && admit(offer, isOpaque))
+      dim = offer;
+  return getTensorType(*known, cast<TensorType>(both).getElementType());
 }
 
 void Inference::define(Value value, const Fact &fact) {
@@ -175,9 +185,15 @@ void Inference::define(Value value, const Fact &fact) {
         return dim;
       auto symbol = StringAttr::get(context, "?" + Twine(getLastNumber()));
       introduce(symbol);
+      if (isa<OpResult>(value))
+        gapSymbols.insert(symbol);
       return Dim(symbol);
     });
   value.setType(type);
+  if (fact.isEmptySequence)
+    emptyArguments.insert(value);
+  else
+    emptyArguments.erase(value);
   if (fact.contents && hasContents(value) &&
       std::ssize(*fact.contents) == cast<ShapedType>(type).getNumElements())
     contents[value].assign(*fact.contents);
@@ -266,6 +282,7 @@ LogicalResult Inference::inferFunction(func::FuncOp function,
   inliner = inlineBody;
   scope.reaction = Reaction::Report;
   contentsBudget = INT64_MAX;
+  function.walk([&](Operation *) { repeatBudget += 8; });
   // Each inlined copy of a local function would need symbols of its own.
   isNaming = !function->hasAttr(functionAttrName);
   for (Value argument : function.getArguments())

@@ -14,17 +14,20 @@ public:
 
   Type getType(mlir::Value value) override;
   std::optional<Dims> getContents(mlir::Value value) override;
+  bool isEmptySequence(mlir::Value value) override;
 
 protected:
   /// Once this many values are computed, the contents of others are unknown.
   int64_t contentsBudget = 512;
   llvm::DenseMap<mlir::Value, llvm::SmallVector<Dim, 1>> contents;
+  llvm::DenseSet<mlir::Value> emptyArguments;
 };
 
 /// What is known of a value that enters or leaves a region.
 struct Fact {
   Type type;
   std::optional<Dims> contents = std::nullopt;
+  bool isEmptySequence = false;
 };
 using Facts = SmallVector<Fact, 2>;
 
@@ -72,15 +75,16 @@ private:
   mlir::LogicalResult inferCall(CustomOp call);
   mlir::LogicalResult inferOpaque(mlir::Operation *op);
   mlir::FailureOr<Facts> inferBody(mlir::Block &body, Facts &arguments,
-                                   size_t firstCarried, size_t firstYielded,
-                                   size_t numCarried);
+                                   size_t numCarried = 0);
   Facts getFacts(mlir::ValueRange values);
 
   Context scope;
   /// Whether this covers a whole graph, and so can give out symbols.
   bool isNaming = false;
+  /// Those made for an unknown extent of a result.
+  llvm::DenseSet<mlir::StringAttr> gapSymbols;
   /// How many ops may still be visited in calls and in further rounds of loops.
-  int64_t repeatBudget = 1'000'000;
+  int64_t repeatBudget = 200'000;
   Inliner inliner;
   mlir::func::FuncOp root;
   mlir::SymbolTableCollection symbolTables;

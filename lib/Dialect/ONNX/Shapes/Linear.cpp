@@ -136,9 +136,12 @@ static void attention(Node &n) {
 }
 
 static void linearAttention(Node &n) {
-  Dims query = n.shape(0, 3), past = n.shape(3, 4);
+  Dims query = n.shape(0, 3), key = n.shape(1, 3), past = n.shape(3, 4);
+  query[0] = n.merge(n.merge(query[0], key[0]), past[0]);
+  query[1] = n.merge(query[1], key[1]);
   Dim queryHeads = n.scalar("q_num_heads"), heads = n.scalar("kv_num_heads");
-  Dim keySize = n.merge(n.divide(query[2], queryHeads), past[2]);
+  Dim keySize =
+      n.merge(n.divide(query[2], queryHeads), n.divide(key[2], heads));
   Dim valueSize = n.merge(n.divide(n.shape(2, 3)[2], heads), past[3]);
   n.setShape(0, {query[0], query[1], queryHeads * valueSize});
   n.setShape(1, {query[0], heads, keySize, valueSize});

@@ -117,7 +117,7 @@ static Dim countPools(Node &n, const Dim &input, const WindowAxis &axis) {
                          b.min(axis.padEnd + axis.stride - axis.span, 0),
                      axis.stride);
   // ONNX and its runtime divide towards zero, which counts a window that
-  // overhangs by less than a stride. They refuse an empty image.
+  // overhangs by less than a stride. The image is taken not to be empty.
   Dim count = countWindows(n, input, axis), least = getRoom(1, axis);
   if (axis.stride == 1 || b.isNonNegative(least))
     return count;
@@ -230,7 +230,7 @@ static void stft(Node &n) {
 static void causalConv(Node &n) {
   Dims input = n.shape(0, 3), weights = n.shape(1, 3), past = n.shape(3, 3);
   input[0] = n.merge(input[0], past[0]);
-  input[1] = n.merge(input[1], weights[0]);
+  input[1] = n.merge(n.merge(input[1], weights[0]), n.shape(2, 1)[0]);
   n.setShape(0, input);
   n.setShape(1, {input[0], input[1], n.merge(weights[2] - 1, past[2])});
 }
