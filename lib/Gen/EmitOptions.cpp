@@ -19,6 +19,8 @@ static std::string emitInteger(int64_t value) {
 static std::string emitValue(const Option &option, StringRef value) {
   if (option.kind == Kind::String)
     return quote(value);
+  if (option.kind == Kind::Bool)
+    return toStringRef(value != "false" && value != "0").str();
   if (int64_t number = 0;
       option.kind == Kind::Int && !value.getAsInteger(0, number))
     return emitInteger(number);

@@ -27,6 +27,17 @@ static const Option *needOption(const Pass &pass, StringRef flag,
   return nullptr;
 }
 
+/// The value in `text` or, for a list option, the values.
+static Strings splitValues(const Option &option, StringRef text) {
+  text = unwrapValue(text);
+  if (!option.isList)
+    return {text.str()};
+  Strings values;
+  for (StringRef value : splitOutsideBraces(text, ","))
+    values.push_back(unwrapValue(value).str());
+  return values;
+}
+
 /// Reports a pipeline option whose values the step's option would refuse.
 static void checkForwarding(const Option &from, const Option &to,
                             const Pass &target, const Step &step) {
@@ -147,16 +158,26 @@ void Resolver::resolve(std::vector<Step> &steps, Pass &pipeline, File &file) {
     if (is_contained(forwarded, "*")) {
       erase(forwarded, "*");
       for (const Option &option : target->options)
-        if (!isGiven(option.flag) && !is_contained(forwarded, option.flag))
+        if (!isGiven(option.flag) && none_of(forwarded, [&](StringRef entry) {
+              return entry.split('=').first == option.flag;
+            }))
           forwarded.push_back(option.flag);
     }
-    for (const std::string &flag : forwarded) {
+    for (StringRef entry : forwarded) {
+      auto [flag, newDefault] = entry.split('=');
       const Option *option = needOption(*target, flag, step);
       if (!option)
         continue;
-      if (!findOption(pipeline, flag))
+      if (!findOption(pipeline, flag)) {
         adopt(*option, *target, pipeline, file, step);
-      step.arguments.push_back({flag, "", flag});
+        if (entry.contains('=')) {
+          pipeline.options.back().defaults = splitValues(*option, newDefault);
+          pipeline.options.back().isAdopted = false;
+        }
+      } else if (entry.contains('=')) {
+        error(step.loc, "the pipeline has an option '" + flag + "' already");
+      }
+      step.arguments.push_back({flag.str(), "", flag.str()});
     }
 
     std::set<std::string> seen;
@@ -171,9 +192,7 @@ void Resolver::resolve(std::vector<Step> &steps, Pass &pipeline, File &file) {
           checkForwarding(*own, *option, *target, step);
         continue;
       }
-      StringRef text = unwrapValue(argument.value);
-      for (StringRef value : option->isList ? splitOutsideBraces(text, ",")
-                                            : SmallVector<StringRef>{text})
+      for (const std::string &value : splitValues(*option, argument.value))
         if (std::string problem = diagnoseValue(*option, value);
             !problem.empty())
           error(step.loc, "option '" + argument.flag + "' of '" + step.flag +

@@ -96,7 +96,7 @@ class Step;
 // Runs the pass `flag` on the outermost ops that it can run on. `options` is
 // written as on the command line; `name=$other` passes on the pipeline's option
 // `other`. The pipeline adopts the options in `forward` ("*" for all) under
-// their own names; declaring one in the pipeline too changes its default.
+// their own names; "name=value" changes a default.
 class Run<string flag, string options = "", list<string> forward = []> : Step {
   string argument = flag;
   string passOptions = options;

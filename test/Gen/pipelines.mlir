@@ -8,7 +8,7 @@
 // GIVEN: tile=5 {{.*}} label=<a "b"> colour=0 given=1 rounding=upward sizes=4 weights=1 names=p/q
 
 // RUN: %{opt} --outer=palette=4k,red 2>&1 | FileCheck %s --check-prefix=NESTED
-// NESTED: tile=3 {{.*}} palette=20
+// NESTED: tile=3 {{.*}} sizes=6/7 {{.*}} palette=20
 
 // RUN: not %{opt} --forward=edge=99 2>&1 | FileCheck %s --check-prefix=REFUSED
 // REFUSED: 'forward' cannot run 'show-options' {{.*}} must be at most 64

@@ -1,23 +1,17 @@
 include "rewright/Pass.td"
-include "mlir/Dialect/Tosa/IR/TosaOpBase.td"
-
-def TosaOptimizeLevel : ExistingEnum<Tosa_LevelAttr.enum>;
 
 def TosaOptimize : Pipeline<"tosa-optimize", "::mlir::ModuleOp"> {
   let summary = "Infer shapes, decompose and fold until stable, then validate";
   let description = [{
-    The options are those of the steps. Only `level` has another default, `none`,
-    since `8k` refuses dynamic extents such as an open batch size. It holds over
-    the level in `tosa.target_env` too, so ask for `level=8k` to check its limits.
+    The options and their defaults are those of the steps. A module that keeps a
+    dynamic extent, such as an open batch size, needs `level=none` here or in its
+    `tosa.target_env`.
 
     What `--tosa-validate` always refuses fails here too: quantized element
     types, and run-time zero points unless the target has the extension `dynamic`.
 
     Function signatures stay unless `refine-signatures` is set.
   }];
-  let options = [
-    EnumOption<"level", TosaOptimizeLevel, "none", "The level of the target">
-  ];
   let steps = [
     UntilStable<[
       Run<"tosa-infer-shapes", forward = ["*"]>,

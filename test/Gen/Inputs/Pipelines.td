@@ -8,7 +8,7 @@ def Forward : Pipeline<"forward"> {
 }
 
 def Outer : Pipeline<"outer"> {
-  let steps = [Run<"forward", "edge=3", forward = ["palette"]>];
+  let steps = [Run<"forward", "edge=3", forward = ["palette", "sizes=6,7"]>];
 }
 
 def Settle : Pipeline<"settle"> {

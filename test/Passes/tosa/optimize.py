@@ -37,7 +37,7 @@ def test_convolutions(types, dynamic_batch):
     hidden = {"dynamic_input": (0,) * dynamic_batch, "dynamic_output": (0, 1, 2, 3)}
     convolutions = [random_convolution(random, op, types, **hidden) for op in [*OPS, OPS[2]]]
     module = "".join(with_constant_weights(conv, f"f{i}") for i, conv in enumerate(convolutions))
-    result = optimize(module, "refine-signatures")
+    result = optimize(module, "refine-signatures level=none")
     assert not re.search("tosa.(transpose_conv2d|depthwise_conv2d|reverse|tile)", result)
     run = execute if dynamic_batch else run_reference
     outputs = run(result, [(f"f{i}", [conv.x]) for i, conv in enumerate(convolutions)])
@@ -57,7 +57,7 @@ def residual_block(erase_shapes):
 
 
 def test_network_with_erased_shapes():
-    result = optimize(residual_block(erase_shapes=True), "level=8k profile=pro_fp")
+    result = optimize(residual_block(erase_shapes=True), "profile=pro_fp")
     assert "?" not in result and "tosa.rsqrt" not in result
     assert result.count("tosa.conv2d") == 1
     calls = [("f", [np.random.default_rng(3).standard_normal((1, 6, 6, 4))])]
@@ -88,7 +88,7 @@ func.func @f(%p: tensor<i1>, %x: tensor<?xf32>) -> tensor<?xf32> {{
 
 
 def test_control_flow_and_calls():
-    result = optimize(CONTROL_FLOW)
+    result = optimize(CONTROL_FLOW, "level=none")
     assert "tosa.reciprocal" not in result
     [[taken], [skipped]] = execute(result, [("f", [p, [1, 2]]) for p in (True, False)])
     assert (taken.tolist(), skipped.tolist()) == ([1.5, 3.5], [2, 4])
@@ -97,9 +97,9 @@ def test_control_flow_and_calls():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("level=8k", "dynamic"),
-        ("profile=pro_int extensions=controlflow", "pro_fp"),
-        ("profile=pro_fp", "controlflow"),
+        ("", "dynamic"),
+        ("level=none profile=pro_int extensions=controlflow", "pro_fp"),
+        ("level=none profile=pro_fp", "controlflow"),
         ("profile=mi", "pro_fp"),
         ("max-growth=0", "max-growth"),
     ],

@@ -2,7 +2,7 @@
 
 Rewright repeats the round until nothing changes, folds the batch normalisations' constants and
 decomposes each 1x1 `conv2d` of stride 1; upstream does none of that. Both validate for level
-`none`.
+`8k`.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ PEER_FLAGS = [
     "--tosa-infer-shapes",
     "--tosa-optional-decompositions",
     "--tosa-layerwise-constant-fold",
-    "--tosa-attach-target=profiles=pro_int,pro_fp level=none",
+    "--tosa-attach-target=profiles=pro_int,pro_fp level=8k",
     "--tosa-validate",
 ]
 
