@@ -6,6 +6,7 @@ endif()
 project(Rewright VERSION 0.1.0 LANGUAGES C CXX)
 
 option(REWRIGHT_BUILD_TESTS "Build the tests" ON)
+option(REWRIGHT_BUILD_PYTHON "Build the Python package" OFF)
 option(REWRIGHT_WERROR "Treat warnings as errors" OFF)
 
 include(tools/cmake/FindToolchain.cmake)
@@ -25,6 +26,9 @@ set(REWRIGHT_DOCS_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python CACHE STRING
 get_property(libraries TARGET rewright-opt PROPERTY REWRIGHT_LIBRARIES)
 rewright_add_docs(docs rewright-opt RewrightPasses ${libraries} PAGES docs)
 
+if(REWRIGHT_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(REWRIGHT_BUILD_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -31,3 +31,8 @@ add_executable(rewright ${sources})
 target_link_libraries(rewright PRIVATE RewrightOnnxDriver)
 target_compile_definitions(rewright PRIVATE REWRIGHT_VERSION="${PROJECT_VERSION}")
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/rewright/templates ${share}/templates SYMBOLIC)
+
+add_executable(rewright-bench-optimize bench/Optimize.cpp)
+target_link_libraries(rewright-bench-optimize PRIVATE RewrightPasses)
+set_target_properties(rewright-bench-optimize PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

@@ -58,6 +58,9 @@ public:
 
 private:
   Error build(const std::string &key, const std::string &name) const;
+  Error execute(const Strings &command) const {
+    return request.capturesErrors ? executeQuietly(command, work + "/log") : rewright::execute(command);
+  }
   Error generate() const;
   Expected<std::string> precompile() const;
   Error compile(StringRef library) const;
@@ -69,6 +72,8 @@ private:
   const LoadRequest &request;
   const Cache &cache;
   std::string prefix, work;
+  /// The library that this code is in; empty if it is in the program itself.
+  std::string host;
   Strings flags;
   /// Changes with the compiler, its flags, MLIR, or Rewright's headers.
   std::string toolchain;
@@ -85,6 +90,9 @@ static std::string getStamp(const std::string &path) {
 
 Build::Build(const LoadRequest &request, const Cache &cache)
     : request(request), cache(cache), prefix(getInstallDir()) {
+  host = findLibraryOf(reinterpret_cast<const void *>(&compileRecords));
+  if (!StringRef(host).ends_with(".so"))
+    host.clear();
   flags = {getLlvmTool("clang++"), "-std=c++20", "-fPIC", "-DNDEBUG",
            "-fno-exceptions", "-fvisibility-inlines-hidden",
            "-isystem", getMlirIncludeDir(),
@@ -182,9 +190,13 @@ Error Build::compile(StringRef library) const {
     return error;
   // The running tool has every library, so the linker need read none. It would
   // get `__dso_handle` from the C run-time's start files.
-  return execute({getLlvmTool("ld.lld"), "-shared", "--eh-frame-hdr", "-Bsymbolic-functions",
+  command = {getLlvmTool("ld.lld"), "-shared", "--eh-frame-hdr", "-Bsymbolic-functions",
                   "--threads=1", "--defsym=__dso_handle=rewrightRegister",
-                  work + "/plugin.o", "-o", library.str()});
+                  work + "/plugin.o", "-o", library.str()};
+  // A library's symbols, unlike a program's, reach only those that name it.
+  if (!host.empty())
+    command.push_back(host);
+  return execute(command);
 }
 
 std::set<std::string> Build::listInputs() const {
@@ -232,7 +244,7 @@ Error Build::build(const std::string &key, const std::string &name) const {
 }
 
 Expected<std::string> Build::run() {
-  std::string key = digest({toolchain, getStamp(prefix + "/bin/rewright-tblgen"),
+  std::string key = digest({toolchain, host, getStamp(prefix + "/bin/rewright-tblgen"),
                             getStamp(prefix + "/share/rewright/passes.json"),
                             digest(request.files), digest(request.includeDirs)});
   std::string name = cache.findResult(key);

@@ -10,7 +10,7 @@
 namespace rewright {
 
 /// The path in `cache` of the library for `request`, whose paths are absolute.
-/// It exports `rewrightRegister(DialectRegistry &)`.
+/// It exports `rewrightRegister` and `rewrightPython`.
 llvm::Expected<std::string> compileRecords(const LoadRequest &request,
                                            const Cache &cache);
 

@@ -23,23 +23,34 @@ int rewright::reportOutcome(Error error, StringRef tool) {
   return 1;
 }
 
+static constexpr Align kBlobAlignment = Align::Constant<64>();
+static constexpr StringLiteral kByteOrderMark = "\xEF\xBB\xBF";
+
+static bool isUTF16(StringRef text) {
+  return hasUTF16ByteOrderMark({text.data(), text.size()});
+}
+
+Expected<std::unique_ptr<MemoryBuffer>> rewright::copyIR(StringRef ir, StringRef name) {
+  if (isUTF16(ir))
+    return createStringError("'" + name + "' is UTF-16; save it as UTF-8");
+  ir.consume_front(kByteOrderMark);
+  auto copy = WritableMemoryBuffer::getNewUninitMemBuffer(ir.size(), name, kBlobAlignment);
+  if (!copy)
+    return createStringError("'" + name + "' does not fit into memory");
+  llvm::copy(ir, copy->getBufferStart());
+  return copy;
+}
+
 Expected<std::unique_ptr<MemoryBuffer>> rewright::readIR(StringRef path) {
-  constexpr Align kBlobAlignment = Align::Constant<64>();
   auto buffer = MemoryBuffer::getFileOrSTDIN(
       path, /*IsText=*/false, /*RequiresNullTerminator=*/true, kBlobAlignment);
   if (!buffer)
     return createStringError("cannot open input file '" + path +
                              "': " + buffer.getError().message());
-  StringRef text = (*buffer)->getBuffer();
-  if (hasUTF16ByteOrderMark({text.data(), text.size()}))
-    return createStringError("'" + path + "' is UTF-16; save it as UTF-8");
-  text.consume_front("\xEF\xBB\xBF");
-  if (isAddrAligned(kBlobAlignment, text.data()))
-    return std::move(*buffer);
-  auto copy = WritableMemoryBuffer::getNewUninitMemBuffer(
-      text.size(), (*buffer)->getBufferIdentifier(), kBlobAlignment);
-  llvm::copy(text, copy->getBufferStart());
-  return copy;
+  StringRef ir = (*buffer)->getBuffer();
+  if (isUTF16(ir) || ir.starts_with(kByteOrderMark) || !isAddrAligned(kBlobAlignment, ir.data()))
+    return copyIR(ir, (*buffer)->getBufferIdentifier());
+  return std::move(*buffer);
 }
 
 /// Runs `write`, and turns a stream's error into a result.

@@ -37,8 +37,9 @@ static Expected<void *> openLibrary(const std::string &path, StringRef name,
                            missing + advice);
 }
 
-Error rewright::loadRecords(const LoadRequest &given,
-                            mlir::DialectRegistry &registry) {
+Expected<LoadedRecords> rewright::loadRecords(const LoadRequest &given) {
+  if (given.files.empty())
+    return createStringError("no record file given");
   LoadRequest request = given;
   for (std::string &path : concat<std::string>(request.files, request.includeDirs))
     if (Error error = resolve(path))
@@ -60,9 +61,8 @@ Error rewright::loadRecords(const LoadRequest &given,
   cache->prune();
   if (!handle)
     return handle.takeError();
-  reinterpret_cast<void (*)(mlir::DialectRegistry &)>(
-      dlsym(*handle, "rewrightRegister"))(registry);
-  return Error::success();
+  return LoadedRecords{reinterpret_cast<void (*)(mlir::DialectRegistry &)>(dlsym(*handle, "rewrightRegister")),
+                       static_cast<const char *>(dlsym(*handle, "rewrightPython"))};
 }
 
 Error rewright::loadPlugin(StringRef name, mlir::DialectRegistry &registry) {

@@ -50,7 +50,10 @@ static llvm::Error loadExtensions(ArrayRef<const char *> arguments,
       return error;
   if (request.files.empty())
     return llvm::Error::success();
-  return loadRecords(request, registry);
+  llvm::Expected<LoadedRecords> records = loadRecords(request);
+  if (records)
+    records->registerAll(registry);
+  return records.takeError();
 }
 
 static bool isGiven(StringRef flag) {

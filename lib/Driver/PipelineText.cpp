@@ -1,5 +1,6 @@
 #include "PipelineText.h"
 
+#include "rewright/Support/Pipeline.h"
 #include "rewright/Support/Registration.h"
 #include "rewright/Support/Spelling.h"
 
@@ -50,7 +51,7 @@ listOptions(const mlir::PassRegistryEntry &entry) {
   return entries.empty() ? std::vector<HelpEntry::Option>() : entries[0].options;
 }
 
-/// The flags of all passes and pipelines are values of one option.
+/// In an opt tool, the flags of all passes are values of one option.
 static std::vector<std::string> listFlags() {
   const auto &options = cl::getRegisteredOptions();
   std::vector<std::string> flags;
@@ -59,6 +60,67 @@ static std::vector<std::string> listFlags() {
       flags.push_back(name.str());
   sort(flags);
   return flags;
+}
+
+Error rewright::checkPipelineElement(const PipelineElement &element) {
+  const mlir::PassRegistryEntry *entry = lookupPassOrPipeline(element.flag);
+  if (!entry)
+    return createStringError("there is no pass '" + element.flag + "'" +
+                             didYouMean(element.flag, listFlags()));
+  std::string cause;
+  mlir::OpPassManager scratch(mlir::OpPassManager::Nesting::Implicit);
+  if (succeeded(entry->addToPipeline(scratch, element.options, [&](const Twine &message) {
+        cause = StringRef(message.str()).trim();
+        return failure();
+      })))
+    return Error::success();
+  return createStringError("'" + element.flag + "' does not take the options '" +
+                           element.options + (cause.empty() ? "'" : "': ") + cause);
+}
+
+namespace {
+struct RunSteps : mlir::PassWrapper<RunSteps, mlir::OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RunSteps)
+
+  void getDependentDialects(mlir::DialectRegistry &registry) const override {
+    addDependentDialects(steps, registry);
+  }
+
+  void runOnOperation() override {
+    if (failed(runSteps(getOperation(), "optimize", steps, [&](mlir::OpPassManager &manager) {
+          return runPipeline(manager, getOperation());
+        })))
+      signalPassFailure();
+  }
+
+  std::vector<Step> steps;
+};
+} // namespace
+
+Error rewright::addPipelineText(StringRef text, mlir::OpPassManager &manager) {
+  text = text.trim();
+  auto pass = std::make_unique<RunSteps>();
+  bool isNested = false;
+  for (PipelineElement element : splitPipeline(text)) {
+    if (!element.options.empty() && !element.options.ends_with("}"))
+      return createStringError("the options of '" + element.flag + "' lack their '}'");
+    element.options = unwrapValue(element.options);
+    if (Error error = checkPipelineElement(element))
+      return error;
+    pass->steps.push_back({element.flag, element.options.str()});
+    isNested |= !element.anchor.empty();
+  }
+  if (!isNested) {
+    manager.addPass(std::move(pass));
+    return Error::success();
+  }
+  if (text.ends_with(")") && (text.consume_front("builtin.module(") || text.consume_front("any(")))
+    text = text.drop_back();
+  std::string message;
+  raw_string_ostream os(message);
+  return succeeded(mlir::parsePassPipeline(text, manager, os))
+             ? Error::success()
+             : createStringError(StringRef(message).trim());
 }
 
 static void suggest(const PipelineElement &element, StringRef tool) {

@@ -3,8 +3,8 @@
 #ifndef REWRIGHT_LIB_DRIVER_PIPELINETEXT_H
 #define REWRIGHT_LIB_DRIVER_PIPELINETEXT_H
 
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/StringRef.h"
+#include "mlir/Pass/PassManager.h"
+#include "llvm/Support/Error.h"
 
 namespace rewright {
 
@@ -16,6 +16,12 @@ struct PipelineElement {
 
 /// The passes in `text`, which need not be valid.
 std::vector<PipelineElement> splitPipeline(llvm::StringRef text);
+
+/// Whether there is such a pass, and it takes these options.
+llvm::Error checkPipelineElement(const PipelineElement &element);
+
+/// Adds a nested pipeline as it is, and passes alone as a `Pipeline`'s steps.
+llvm::Error addPipelineText(llvm::StringRef text, mlir::OpPassManager &manager);
 
 /// Prints the nearest name for each unknown pass, option and enum value on a
 /// parsed command line.

@@ -2,11 +2,13 @@
 #include "Config.h"
 
 #include "rewright/Driver/Files.h"
+#include "rewright/Driver/Module.h"
 #include "rewright/Support/Registration.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 
 #include <dlfcn.h>
 
@@ -33,12 +35,13 @@ std::string rewright::getLlvmTool(StringRef name) {
 
 std::string rewright::getMlirIncludeDir() { return REWRIGHT_MLIR_INCLUDE_DIR; }
 
-Error rewright::execute(const std::vector<std::string> &command) {
+static Error run(const std::vector<std::string> &command,
+ ArrayRef<std::optional<StringRef>> redirects) {
   std::string message;
   bool didNotStart = false;
   int status = sys::ExecuteAndWait(
       command[0], SmallVector<StringRef>(command.begin(), command.end()),
-      std::nullopt, {}, /*SecondsToWait=*/0, /*MemoryLimit=*/0, &message,
+      std::nullopt, redirects, /*SecondsToWait=*/0, /*MemoryLimit=*/0, &message,
       &didNotStart);
   if (didNotStart)
     return createStringError("cannot run " + command[0] + ": " + message +
@@ -46,7 +49,29 @@ Error rewright::execute(const std::vector<std::string> &command) {
                              "llvm-22-tools mlir-22-tools");
   if (status < 0)
     return createStringError(command[0] + " failed: " + message);
-  return status ? make_error<AlreadyReported>() : Error::success();
+  return status ? make_error<rewright::AlreadyReported>() : Error::success();
+}
+
+Error rewright::execute(const std::vector<std::string> &command) { return run(command, {}); }
+
+Error rewright::executeQuietly(const std::vector<std::string> &command, StringRef log) {
+  return handleErrors(run(command, {std::nullopt, log, log}), [&](const AlreadyReported &) {
+    static const Regex located("^(.*):([0-9]+):([0-9]+): (fatal )?(error|warning|note): (.*)$");
+    auto buffer = MemoryBuffer::getFile(log);
+    StringRef text = buffer ? (*buffer)->getBuffer() : "";
+    std::vector<Diagnostic> diagnostics;
+    for (StringRef line : split(text, '\n')) {
+      SmallVector<StringRef> parts;
+      if (!located.match(line, &parts))
+        continue;
+      diagnostics.push_back({parts[5].str(), parts[6].str(), parts[1].str()});
+      to_integer(parts[2], diagnostics.back().line);
+      to_integer(parts[3], diagnostics.back().column);
+    }
+    if (diagnostics.empty())
+      diagnostics.push_back({"error", text.trim().str()});
+    return make_error<DiagnosedError>(std::move(diagnostics));
+  });
 }
 
 Error rewright::withTemporaryFolder(

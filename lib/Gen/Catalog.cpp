@@ -40,7 +40,7 @@ static bool fromJSON(const json::Value &value, Pass &pass, json::Path path) {
   json::ObjectMapper object(value, path);
   return object && object.map("flag", pass.flag) &&
          object.map("name", pass.name) && object.map("summary", pass.summary) &&
-         object.map("namespace", pass.cppNamespace) &&
+         object.map("description", pass.description) && object.map("namespace", pass.cppNamespace) &&
          object.map("header", pass.header) &&
          object.map("registration", pass.registration) &&
          object.map("replacesUpstream", pass.replacesUpstream) &&

@@ -39,9 +39,10 @@ config.substitutions.append(("%opt", opt.replace("\\", "\\\\")))
     for (const Pass &pass : file.passes) {
       for (auto [index, example] : enumerate(pass.examples)) {
         std::string name = pass.flag + "." + utostr(index + 1);
-        std::string flag = "--" + pass.flag;
+        Strings flags = example.toolFlags;
+        flags.push_back("--" + pass.flag);
         if (!example.options.empty())
-          flag += "=" + example.options;
+          flags.back() += "=" + example.options;
         // The IR and the checks stay out of the test file, where lit would read
         // them. The checks keep the line numbers that they have in the record.
         files[name + ".mlir"] = dedent(example.input.text) + "\n";
@@ -52,7 +53,7 @@ config.substitutions.append(("%opt", opt.replace("\\", "\\\\")))
             "RUN: @not@%opt @flag@ < \"%S/@name@.mlir\" 2>&1 | "
             "FileCheck \"%S/@name@.checks\"\n",
             {{"not", example.expectsFailure ? "not " : ""},
-             {"flag", quoteForLit(flag)},
+             {"flag", joinMapped(flags, " ", quoteForLit)},
              {"name", name}});
       }
     }

@@ -151,6 +151,19 @@ bool generateLibrary(const Request &request) {
   return !hadError();
 }
 
+bool generatePython(const Request &request) {
+  Library library = {request};
+  if (!analyze(library))
+    return false;
+  std::vector<const Pass *> passes;
+  for (const Pass &pass : library.catalog.passes)
+    if (library.catalog.findPass(pass.flag) == &pass)
+      passes.push_back(&pass);
+  writeFile(request.output, emitPython(passes, /*asStub=*/false));
+  writeFile(request.output + "i", emitPython(passes, /*asStub=*/true));
+  return !hadError();
+}
+
 bool generatePassMacros(const Request &request) {
   Library library = {request};
   if (!analyze(library))

@@ -59,6 +59,8 @@ std::string emitSource(const File &file, const MlirTblgen &tblgen);
 std::string emitRegistrationHeader(const Library &library);
 std::string emitRegistrationSource(const Library &library);
 std::string emitPluginSource(const Library &library);
+/// A Python module, or its type stub, with a class for each pass.
+std::string emitPython(ArrayRef<const Pass *> passes, bool asStub);
 std::string emitCatalog(const Library &library);
 /// File name -> text.
 std::map<std::string, std::string> emitExamples(const Library &library);
@@ -86,6 +88,9 @@ std::string emitDialectDefinitions(const File &file, const MlirTblgen &tblgen);
 
 std::string emitPassDeclaration(const Pass &pass);
 std::string emitPassDefinition(const Pass &pass, const File &file);
+
+std::string getPythonName(const Pass &pass);
+std::string getPythonName(const Option &option);
 
 /// The functions, in `rewright::files`, that register what a file defines.
 std::string getPassRegistration(const File &file);

@@ -148,6 +148,7 @@ struct Example {
   Code input, checks;
   std::string options;
   bool expectsFailure = false;
+  Strings toolFlags;
   Location loc;
 };
 

@@ -30,13 +30,13 @@ static Member readOp(const Records &records, const Record *record,
   tblgen::Operator op(record);
   Member member = readMember(records, record, "op", op.getOperationName(),
                              op.getQualCppClassName());
-  auto add = [&](StringRef role, StringRef name, StringRef description) {
+  auto add = [&](StringRef role, StringRef name, const Twine &description) {
     member.parts.push_back({role.str(), name.str(), description.str()});
   };
   for (const auto &operand : op.getOperands())
-    add("operand", operand.name, operand.constraint.getSummary());
+    add("operand", operand.name, operand.constraint.getSummary() + (operand.isOptional() ? " (optional)" : ""));
   for (const auto &attribute : op.getAttributes())
-    add("attribute", attribute.name, attribute.attr.getSummary());
+    add("attribute", attribute.name, attribute.attr.getSummary() + (attribute.attr.hasDefaultValue() ? " (default: " + attribute.attr.getDefaultValue().str() + ")" : attribute.attr.isOptional() ? " (optional)" : ""));
   for (const auto &result : op.getResults())
     add("result", result.name, result.constraint.getSummary());
   for (const auto &region : op.getRegions())

@@ -77,6 +77,8 @@ static void readGeneratedPass(const Records &records, const Record *record,
   for (const Record *need : record->getValueAsListOfDefs("needs"))
     pass.needs.push_back(
         {readOpSets(records, need, "sets"), need->getValueAsBit("only")});
+  for (const Record *dialect : record->getValueAsListOfDefs("creates"))
+    pass.dialects.insert(getDialectClass(dialect));
   pass.eliminates = readOpSets(records, record, "eliminates");
   if (record->isSubClassOf("PatternLists"))
     pass.patterns = readPatternLists(records, record);
@@ -124,7 +126,7 @@ static Pass readPass(const Records &records, const Record *record) {
       pass.examples.push_back(
           {records.getCode(example, "input"), records.getCode(example, "checks"),
            getText(example, "passOptions"),
-           example->getValueAsBit("expectsFailure"), records.locate(example)});
+           example->getValueAsBit("expectsFailure"), getTexts(example, "toolFlags"), records.locate(example)});
   }
   if (record->isSubClassOf("GeneratedPass"))
     readGeneratedPass(records, record, pass);

@@ -144,9 +144,8 @@ void Resolver::resolve(std::vector<Step> &steps, Pass &pipeline, File &file) {
     const Pass *target = step.flag.empty() ? nullptr : findTarget(step);
     if (!target)
       continue;
-    // A plug-in's host has registered its own passes.
-    if (!target->registration.empty() &&
-        !(library.request.plugin && target == library.catalog.findPass(step.flag)))
+    // A plug-in registers all its passes, and its host has its own.
+    if (!target->registration.empty() && !library.request.plugin)
       file.stepRegistrations.insert(target->registration);
 
     auto isGiven = [&](StringRef flag) {

@@ -21,6 +21,8 @@ class Option(TypedDict):
     flag: str
     cppName: str
     cppType: str
+    pythonName: str
+    type: str
     isList: bool
     isTyped: bool
     defaults: list[str]
@@ -54,11 +56,13 @@ class Example(TypedDict):
     input: str
     options: str
     fails: bool
+    flags: list[str]
 
 
 class Pass(TypedDict):
     kind: str
     name: str
+    pythonName: str
     flag: str
     anchor: str
     constructor: str

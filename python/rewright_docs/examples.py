@@ -66,7 +66,7 @@ def run_example(opt: Path, record: Pass, number: int) -> Outcome:
     def run(*flags: str, fails: bool = False) -> subprocess.CompletedProcess[str]:
         try:
             result = subprocess.run(
-                [opt.absolute(), *flags],
+                [opt.absolute(), *example["flags"], *flags],
                 input=example["input"] + "\n",
                 capture_output=True,
                 encoding="utf-8",
@@ -82,7 +82,8 @@ def run_example(opt: Path, record: Pass, number: int) -> Outcome:
 
     options = example["options"].replace("\n", " ")
     flag = f"--{record['flag']}" + ("=" if options else "")
-    command = f"{opt.name} {flag}{shlex.quote(options) if options else ''} input.mlir"
+    tool = shlex.join([opt.name, *example["flags"]])
+    command = f"{tool} {flag}{shlex.quote(options) if options else ''} input.mlir"
     result = run(flag + options, fails=example["fails"])
     diagnostics = result.stderr.replace("<stdin>", "input.mlir").strip()
     if example["fails"]:

@@ -75,4 +75,36 @@ def write_cpp(record: Pass, _tool: str) -> str:
     return "\n".join(lines)
 
 
-FORMS = [Form("Command line", "sh", write_command), Form("C++", "cpp", write_cpp)]
+def python_value(option: Option) -> str:
+    def literal(spelling: str) -> str:
+        if "bool" in option["type"]:
+            return spelling.capitalize()
+        is_text = option["choices"] or option["cppType"] == "std::string"
+        return json.dumps(spelling, ensure_ascii=False) if is_text else spelling
+
+    values = ", ".join(map(literal, option["defaults"]))
+    return f"[{values}]" if option["isList"] else values or "None"
+
+
+def write_python(record: Pass, _tool: str) -> str:
+    """A pass of another project than Rewright comes from its record file."""
+    header, lines = record["header"], ["import rewright", ""]
+    scope = "rewright.passes"
+    if not header.startswith("rewright/Passes/"):
+        scope = "passes"
+        lines.append(f"passes = rewright.load({json.dumps(header.removesuffix('.h'))})")
+    arguments = "".join(
+        f"\n    {option['pythonName']}={python_value(option)}," for option in record["options"]
+    )
+    if arguments:
+        arguments = f"  # Each argument is optional.{arguments}\n"
+    lines.append(f"step = {scope}.{record['pythonName']}({arguments})")
+    lines.append('print(rewright.optimize("input.mlir", [step]))')
+    return "\n".join(lines)
+
+
+FORMS = [
+    Form("Command line", "sh", write_command),
+    Form("C++", "cpp", write_cpp),
+    Form("Python", "python", write_python),
+]

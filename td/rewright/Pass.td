@@ -13,12 +13,14 @@ include "rewright/Options.td"
 include "rewright/Patterns.td"
 
 // IR, and the FileCheck lines that the pass's output and diagnostics must
-// match. Each example is a test and stands in the docs.
-class Example<code ir, code checkLines, string options = "", bit fails = false> {
+// match. Each example is a test and stands in the docs. `flags` go to the tool.
+class Example<code ir, code checkLines, string options = "", bit fails = false,
+              list<string> flags = []> {
   code input = ir;
   code checks = checkLines;
   string passOptions = options;
   bit expectsFailure = fails;
+  list<string> toolFlags = flags;
 }
 
 // What any pass may say, an upstream-style one too:
@@ -36,6 +38,9 @@ class PassExtras {
 // A pass whose class, named like the def, is generated.
 class GeneratedPass<string flag, string anchor>
     : Pass<flag, anchor>, PassExtras {
+  // Dependent dialects, as records. Those of patterns need no mention.
+  list<Dialect> creates = [];
+
   // Checked before the pass runs.
   list<Need> needs = [];
 

@@ -10,7 +10,7 @@ using namespace llvm;
 using namespace rewright::gen;
 
 namespace {
-enum class Action : uint8_t { Library, Check, PassMacros, IndexUpstream };
+enum class Action : uint8_t { Library, Check, PassMacros, Python, IndexUpstream };
 } // namespace
 
 int main(int argc, char **argv) {
@@ -20,6 +20,7 @@ int main(int argc, char **argv) {
       cl::values(clEnumValN(Action::Check, "check", "Only validate the records"),
                  clEnumValN(Action::PassMacros, "gen-pass-decls",
                             "Write one GEN_PASS_* header, as mlir-tblgen does"),
+                 clEnumValN(Action::Python, "gen-python", "Write the Python classes of all known passes"),
                  clEnumValN(Action::IndexUpstream, "index-upstream",
                             "Write the catalog of the installed MLIR")));
   cl::list<std::string> files(cl::Positional, cl::desc("<record files>"));
@@ -41,12 +42,12 @@ int main(int argc, char **argv) {
   cl::ParseCommandLineOptions(argc, argv, "Rewright's generator\n");
 
   StringRef problem;
-  if (action != Action::IndexUpstream && files.empty() && roots.empty())
+  if (action <= Action::PassMacros && files.empty() && roots.empty())
     problem = "no record file given";
   else if (action == Action::PassMacros && files.size() != 1)
     problem = "--gen-pass-decls takes one record file";
-  else if (action == Action::Library && output.empty())
-    problem = "give --check, or an output folder with -o";
+  else if ((action == Action::Library || action == Action::Python) && output.empty())
+    problem = "give --check, or an output with -o";
   if (!problem.empty()) {
     WithColor::error(errs(), "rewright-tblgen") << problem << "\n";
     return 1;
@@ -69,7 +70,7 @@ int main(int argc, char **argv) {
       .standalone = standalone,
       .plugin = plugin};
   auto *run = action == Action::IndexUpstream ? indexUpstream
-              : action == Action::PassMacros  ? generatePassMacros
+              : action == Action::PassMacros  ? generatePassMacros : action == Action::Python ? generatePython
                                               : generateLibrary;
   return run(request) ? 0 : 1;
 }

@@ -1,6 +1,7 @@
 #include "Command.h"
 
 #include "rewright/Driver/Files.h"
+#include "rewright/Driver/Programs.h"
 #include "rewright/Support/Spelling.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -23,7 +24,7 @@ Command::Command(StringRef name, StringRef description, Error (*run)())
 
 /// LLVM's own help would list the thousands of options of its libraries.
 static void printUsage(raw_ostream &os) {
-  os << "usage: rewright COMMAND [--help] ...\n\n";
+  os << "usage: rewright COMMAND [--help] ...\n       rewright --version | --prefix\n\n";
   for (const auto &[name, command] : getCommands())
     os << formatv("  {0,-10}{1}\n", name, command->getDescription());
 }
@@ -33,6 +34,10 @@ int main(int argc, char **argv) {
   StringRef name = argc > 1 ? argv[1] : "";
   if (name == "--version") {
     outs() << "rewright " REWRIGHT_VERSION "\n";
+    return 0;
+  }
+  if (name == "--prefix") {
+    outs() << getInstallDir() << "\n";
     return 0;
   }
   if (bool asked = name == "--help" || name == "-h"; asked || name.empty()) {

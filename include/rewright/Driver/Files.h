@@ -24,6 +24,9 @@ int reportOutcome(llvm::Error error, llvm::StringRef tool);
 /// buffer has no byte-order mark, and is aligned for resource blobs.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readIR(llvm::StringRef path);
 
+/// Likewise for IR in memory, which diagnostics will call `name`.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> copyIR(llvm::StringRef ir, llvm::StringRef name);
+
 /// Gives `path` what `write` writes or, on any failure, leaves it as it was. A
 /// file keeps its permissions and a link stays a link. "-" is standard output;
 /// that, devices and pipes are written directly.

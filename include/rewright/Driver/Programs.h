@@ -20,6 +20,10 @@ std::string findLibraryOf(const void *address);
 /// Runs a program on our streams. A non-zero status is `AlreadyReported`.
 llvm::Error execute(const std::vector<std::string> &command);
 
+/// Runs a compiler with its messages in the file `log`. A non-zero status is a
+/// `DiagnosedError` with those messages.
+llvm::Error executeQuietly(const std::vector<std::string> &command, llvm::StringRef log);
+
 /// Calls `use` with a new private folder, which is removed afterwards.
 llvm::Error
 withTemporaryFolder(llvm::function_ref<llvm::Error(const std::string &)> use);

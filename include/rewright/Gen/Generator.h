@@ -46,6 +46,10 @@ bool generateLibrary(const Request &request);
 /// Writes the `GEN_PASS_*` header of one file, as `mlir-tblgen` does.
 bool generatePassMacros(const Request &request);
 
+/// Writes the Python classes of MLIR's and Rewright's passes, and beside them
+/// their type stub.
+bool generatePython(const Request &request);
+
 /// Writes the catalog of the installed MLIR: passes, flags and headers.
 bool indexUpstream(const Request &request);
 

@@ -56,8 +56,7 @@ def ConvertShapeToStd : CppPass<"convert-shape-to-std", "::mlir::ModuleOp"> {
     reach values of the two types through `unrealized_conversion_cast`.
   }];
   let replacesUpstream = true;
-  let dependentDialects = !foreach(dialect, StandardDialects,
-      dialect.cppNamespace # "::" # !subst("_", "", !cast<string>(dialect)));
+  let creates = StandardDialects;
   let examples = [
     Example<[{
       func.func @elements(%t: tensor<?x3xf32>) -> !shape.size {

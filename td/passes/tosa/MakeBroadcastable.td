@@ -19,14 +19,13 @@ def TosaMakeBroadcastable
   let statistics = [Statistic<"numReshapes", "reshapes", "Reshapes inserted">];
   let examples = [
     Example<[{
-      // Equal ranks need no reshape, whatever the extents.
-      func.func @f(%a: tensor<2x3xf32>, %b: tensor<1x3xf32>) -> tensor<2x3xf32> {
-        %sum = tosa.add %a, %b : (tensor<2x3xf32>, tensor<1x3xf32>) -> tensor<2x3xf32>
+      func.func @f(%a: tensor<2x3xf32>, %b: tensor<3xf32>) -> tensor<2x3xf32> {
+        %sum = tosa.add %a, %b : (tensor<2x3xf32>, tensor<3xf32>) -> tensor<2x3xf32>
         return %sum : tensor<2x3xf32>
       }
     }], [{
-      // CHECK-NOT: tosa.reshape
-      // CHECK: tosa.add %arg0, %arg1
-    }]>
+      // CHECK: %[[ROW:.*]] = tosa.reshape %arg1, {{.*}} -> tensor<1x3xf32>
+      // CHECK: tosa.add %arg0, %[[ROW]]
+    }], flags = ["--mlir-very-unsafe-disable-verifier-on-parsing"]>
   ];
 }

@@ -1,6 +1,6 @@
 include "rewright/Pass.td"
 
-def SimplifyAffineStructures : Pipeline<"simplify-affine-structures"> {
+def SimplifyAffine : Pipeline<"simplify-affine-structures"> {
   let summary = "Simplify affine maps and integer sets";
   let description = [{
     Runs upstream's `--affine-simplify-structures`, which touches only affine ops.

@@ -1,0 +1,26 @@
+import os
+
+from rewright._errors import Diagnostic
+
+version: str
+
+class Module:
+    """IR that `optimize` returned. It never changes, and `str()` gives its text."""
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """The warnings and remarks of the passes that made it."""
+
+    def count_ops(self) -> dict[str, int]:
+        """How many ops of each name it holds."""
+
+    def to_bytecode(self) -> bytes: ...
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it atomically: as bytecode if the name ends in `.mlirbc`, otherwise as text."""
+
+def spell(value: bool | int | float | str) -> str: ...
+def check_pass(flag: str, options: str) -> None: ...
+def optimize_bytes(ir: bytes, passes: list[str], allow_unregistered: bool) -> Module: ...
+def optimize_file(path: bytes, passes: list[str], allow_unregistered: bool) -> Module: ...
+def optimize_module(module: Module, passes: list[str]) -> Module: ...
+def load(files: list[bytes], include_dirs: list[bytes]) -> str: ...
