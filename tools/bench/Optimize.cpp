@@ -24,7 +24,7 @@ static LogicalResult optimize(const DialectRegistry &registry, StringRef path,
                               StringRef pipeline) {
   MLIRContext context(registry);
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(path, &context);
-  PassManager manager(&context, "builtin.module", PassManager::Nesting::Implicit);
+  PassManager manager(&context, "builtin.module");
   return success(module && succeeded(parsePassPipeline(pipeline, manager)) &&
                  succeeded(manager.run(*module)));
 }

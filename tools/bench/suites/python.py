@@ -41,7 +41,7 @@ def run() -> Iterator[Table]:
         ("10 ops", cached_input(chain, 10), "cse", 300),
         ("10 ops", cached_input(chain, 10), "tosa-optimize", 300),
         ("10,000 ops", cached_input(chain, 10_000), "tosa-optimize", 9),
-        ("ResNet-50", network_input("resnet50"), "tosa-layerwise-constant-fold", 3),
+        ("ResNet-50", network_input("resnet50"), "func.func(tosa-layerwise-constant-fold)", 3),
     ]:
         turns = [
             [float(subprocess.check_output([*side, path, pipeline, str(calls)])) for side in SIDES]
