@@ -16,6 +16,13 @@ include(tools/cmake/RewrightFunctions.cmake)
 # The ONNX dialect is generated from this Python's `onnx` package.
 set(Python3_ROOT_DIR ${PROJECT_SOURCE_DIR}/.venv)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+execute_process(COMMAND ${Python3_EXECUTABLE} -c "import onnx" RESULT_VARIABLE status)
+if(status)
+  message(FATAL_ERROR "${Python3_EXECUTABLE} lacks the package onnx. Install the "
+    "version that pyproject.toml names, or set Python3_EXECUTABLE to a Python that has it.")
+endif()
+
+set(REWRIGHT_RECORD_LIBRARIES RewrightPasses RewrightOnnxPasses RewrightOnnx)
 
 add_subdirectory(lib)
 add_subdirectory(tools)
@@ -23,8 +30,7 @@ include(tools/cmake/Install.cmake)
 
 set(REWRIGHT_DOCS_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python CACHE STRING
   "The Python that has MkDocs")
-get_property(libraries TARGET rewright-opt PROPERTY REWRIGHT_LIBRARIES)
-rewright_add_docs(docs rewright-opt RewrightPasses ${libraries} PAGES docs)
+rewright_add_docs(docs rewright-opt ${REWRIGHT_RECORD_LIBRARIES} PAGES docs)
 
 if(REWRIGHT_BUILD_PYTHON)
   add_subdirectory(python)

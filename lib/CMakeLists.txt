@@ -63,7 +63,6 @@ foreach(name Support Tosa Passes Driver)
 endforeach()
 foreach(name Support Tensor Tosa Passes Driver)
   add_library(Rewright::${name} ALIAS Rewright${name})
-  set_target_properties(Rewright${name} PROPERTIES EXPORT_NAME ${name})
 endforeach()
 
 add_subdirectory(Dialect/ONNX)

@@ -16,8 +16,11 @@ foreach(module IN LISTS modules)
 endforeach()
 
 rewright_sources(sources native)
-nanobind_add_module(rewright-python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
-target_link_libraries(rewright-python PRIVATE RewrightPasses RewrightDriver)
+_rewright_write_registrar(Libraries ${CMAKE_CURRENT_SOURCE_DIR}/native/Libraries.cpp.in
+  ${REWRIGHT_RECORD_LIBRARIES})
+nanobind_add_module(rewright-python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources}
+  ${CMAKE_CURRENT_BINARY_DIR}/Libraries.cpp)
+target_link_libraries(rewright-python PRIVATE ${REWRIGHT_RECORD_LIBRARIES} RewrightOnnxDriver)
 target_compile_definitions(rewright-python PRIVATE REWRIGHT_VERSION="${PROJECT_VERSION}")
 set_target_properties(rewright-python PROPERTIES
   OUTPUT_NAME _native
@@ -25,10 +28,14 @@ set_target_properties(rewright-python PROPERTIES
   INSTALL_RPATH "$ORIGIN/lib;${LLVM_LIBRARY_DIR}")
 
 set(classes ${package}/passes.py ${package}/passes.pyi)
-get_target_property(generated RewrightPasses REWRIGHT_OUTPUT)
+set(inputs)
+foreach(library IN LISTS REWRIGHT_RECORD_LIBRARIES)
+  get_target_property(output ${library} REWRIGHT_OUTPUT)
+  list(APPEND inputs ${library}-records ${output}/catalog.json)
+endforeach()
 add_custom_command(OUTPUT ${classes}
   COMMAND rewright-tblgen --gen-python -o ${package}/passes.py
-  DEPENDS rewright-tblgen RewrightPasses-records ${generated}/catalog.json
+  DEPENDS rewright-tblgen ${inputs}
   COMMENT "Generating the Python classes of the passes"
   VERBATIM)
 add_custom_target(rewright-python-classes ALL DEPENDS ${classes})

@@ -6,10 +6,7 @@ target_link_options(rewright-tblgen PRIVATE LINKER:--gc-sections)
 set_target_properties(rewright-tblgen PROPERTIES EXPORT_NAME tblgen)
 add_executable(Rewright::tblgen ALIAS rewright-tblgen)
 
-# What the generator reads from <prefix>/share/rewright.
 set(share ${PROJECT_BINARY_DIR}/share/rewright)
-file(MAKE_DIRECTORY ${share}/td)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/td/rewright ${share}/td/rewright SYMBOLIC)
 add_custom_command(OUTPUT ${share}/upstream.json
   COMMAND rewright-tblgen --index-upstream -o ${share}/upstream.json
   DEPENDS rewright-tblgen
@@ -17,12 +14,6 @@ add_custom_command(OUTPUT ${share}/upstream.json
   VERBATIM)
 add_custom_target(RewrightData DEPENDS ${share}/upstream.json)
 add_dependencies(RewrightPasses-records RewrightData)
-get_target_property(generated RewrightPasses REWRIGHT_OUTPUT)
-file(CREATE_LINK ${generated}/catalog.json ${share}/passes.json SYMBOLIC)
-
-# What `--load` compiles against. An installed prefix has it all in include/.
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
-file(CREATE_LINK ${generated}/include ${share}/include SYMBOLIC)
 
 rewright_add_opt(rewright-opt RewrightOnnxPasses RewrightOnnx)
 
@@ -30,7 +21,6 @@ file(GLOB sources CONFIGURE_DEPENDS rewright/*.cpp)
 add_executable(rewright ${sources})
 target_link_libraries(rewright PRIVATE RewrightOnnxDriver)
 target_compile_definitions(rewright PRIVATE REWRIGHT_VERSION="${PROJECT_VERSION}")
-file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/rewright/templates ${share}/templates SYMBOLIC)
 
 add_executable(rewright-bench-optimize bench/Optimize.cpp)
 target_link_libraries(rewright-bench-optimize PRIVATE RewrightPasses)

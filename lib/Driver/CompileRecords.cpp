@@ -96,8 +96,9 @@ Build::Build(const LoadRequest &request, const Cache &cache)
   flags = {getLlvmTool("clang++"), "-std=c++20", "-fPIC", "-DNDEBUG",
            "-fno-exceptions", "-fvisibility-inlines-hidden",
            "-isystem", getMlirIncludeDir(),
-           "-I" + prefix + "/include",
-           "-I" + prefix + "/share/rewright/include"};
+           "-I" + prefix + "/include"};
+  for (const std::string &folder : listFolder(prefix + "/share/rewright/generated"))
+    flags.push_back("-I" + folder);
   BumpPtrAllocator allocator;
   StringSaver saver(allocator);
   SmallVector<const char *> extra;
@@ -244,9 +245,11 @@ Error Build::build(const std::string &key, const std::string &name) const {
 }
 
 Expected<std::string> Build::run() {
-  std::string key = digest({toolchain, host, getStamp(prefix + "/bin/rewright-tblgen"),
-                            getStamp(prefix + "/share/rewright/passes.json"),
-                            digest(request.files), digest(request.includeDirs)});
+  Strings parts = {toolchain, host, getStamp(prefix + "/bin/rewright-tblgen"),
+                   digest(request.files), digest(request.includeDirs)};
+  for (const std::string &catalog : listFolder(prefix + "/share/rewright/catalogs"))
+    parts.push_back(getStamp(catalog));
+  std::string key = digest(parts);
   std::string name = cache.findResult(key);
   if (name.empty()) {
     if (Error error = withTemporaryFolder([&](const std::string &folder) {

@@ -31,7 +31,7 @@ std::string emitPluginSource(const Library &library) {
     if (sys::fs::exists(body))
       bodies += ("#include \"" + body + "\"\n").str();
   }
-  return kBanner.str() + generated + "#include <Registration.cpp>\n" + bodies +
+  return kBanner.str() + generated + "#include <" + library.request.name + "Registration.cpp>\n" + bodies +
          expand(R"(
 
 extern "C" __attribute__((visibility("default"))) void

@@ -76,7 +76,7 @@ std::string emitRegistrationSource(const Library &library) {
   }
   for (const auto &[signature, body] : listFunctions(library))
     definitions += signature + " {\n" + body + "}\n";
-  return kBanner.str() + "#include \"Registration.h\"\n\n" +
+  return kBanner.str() + "#include \"" + library.request.name + "Registration.h\"\n\n" +
          inNamespace("rewright::files", declarations) + "\n" +
          inNamespace(library.request.cppNamespace, definitions);
 }

@@ -46,12 +46,17 @@ static bool analyze(Library &library) {
   const Request &request = library.request;
   std::string share = request.installDir + "/share/rewright";
   library.catalog.load(share + "/upstream.json");
-  if (!request.standalone)
-    library.catalog.load(share + "/passes.json");
+  // A user's library links no ONNX code, but rewright-opt and Python have it.
+  if (!request.standalone) {
+    library.catalog.load(share + "/catalogs/RewrightPasses.json");
+    if (request.knowsOnnx)
+      for (StringRef name : {"RewrightOnnx", "RewrightOnnxPasses"})
+        library.catalog.load((share + "/catalogs/" + name + ".json").str());
+  }
   for (const std::string &path : request.catalogs)
     library.catalog.load(path);
 
-  Strings systemDirs = {getRealPath(share + "/td/rewright"),
+  Strings systemDirs = {getRealPath(share + "/td"), getRealPath(share + "/td/rewright"),
                         getRealPath(getMlirIncludeDir())};
   Strings paths = request.files;
   for (size_t i = 0; i < paths.size() && !hadError(); ++i) {
@@ -133,7 +138,7 @@ bool generateLibrary(const Request &request) {
     sources[file.stem + ".td.h"] = emitHeader(file, tblgen);
     sources[file.stem + ".td.cpp"] = emitSource(file, tblgen);
   }
-  std::string prefix = request.prefix.empty() ? "" : request.prefix + "/";
+  std::string prefix = (request.prefix.empty() ? "" : request.prefix + "/") + request.name;
   sources[prefix + "Registration.h"] = emitRegistrationHeader(library);
   sources[prefix + "Registration.cpp"] = emitRegistrationSource(library);
   if (request.plugin)

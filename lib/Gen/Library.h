@@ -55,7 +55,7 @@ std::string emitPassMacros(const File &file, bool isInLibrary);
 std::string emitHeader(const File &file, const MlirTblgen &tblgen);
 /// Stem.td.cpp
 std::string emitSource(const File &file, const MlirTblgen &tblgen);
-/// Registration.h and Registration.cpp
+/// NameRegistration.h and NameRegistration.cpp
 std::string emitRegistrationHeader(const Library &library);
 std::string emitRegistrationSource(const Library &library);
 std::string emitPluginSource(const Library &library);

@@ -11,7 +11,7 @@
 #include "rewright/OnnxIO/Errors.h"
 #include "rewright/OnnxIO/Export.h"
 #include "rewright/OnnxIO/Import.h"
-#include "rewright/Passes/Registration.h"
+#include "rewright/Passes/OnnxRegistration.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"

@@ -1,7 +1,5 @@
 #include "Convert.h"
 
-#include "rewright/Passes/Registration.h"
-
 using namespace rewright;
 using namespace rewright::python;
 
@@ -40,10 +38,8 @@ void python::check(llvm::Error error) {
 }
 
 NB_MODULE(_native, module) {
-  extendModules([](mlir::DialectRegistry &registry) {
-    registerRewrightDialects(registry);
-    registerRewrightPasses();
-  });
+  extendModules(registerLibraries);
   module.attr("version") = REWRIGHT_VERSION;
   bindPasses(module);
+  bindSimplify(module);
 }

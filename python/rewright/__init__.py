@@ -11,13 +11,14 @@ try:
     from rewright import _native
 except ImportError as error:
     raise ImportError(
-        f"{error}\nRewright needs the shared libraries of LLVM and MLIR 22, and protobuf. "
-        "On Debian 12: apt-get install libmlir-22 libprotobuf32"
+        f"{error}\nRewright needs the shared libraries of LLVM and MLIR 22. "
+        "On Debian 12: apt-get install libmlir-22"
     ) from error
 
 from rewright import passes
 from rewright._native import Module
 from rewright._pass import Pass
+from rewright._simplify import simplify
 
 __all__ = [
     "CompilerWarning",
@@ -28,6 +29,7 @@ __all__ = [
     "load",
     "optimize",
     "passes",
+    "simplify",
 ]
 __version__ = _native.version
 

@@ -108,7 +108,7 @@ def test_a_new_project(environment, tmp_path):
     # A new record is found, and rebuilds no other pass.
     succeed("rewright", "new", "pass", "count", "--cpp", "-o", project / "records", env=environment)
     compiled = re.findall(r"Building CXX object .*/(\S+)\.o", build(project, environment))
-    assert sorted(compiled) == ["Count.cpp", "Count.td.cpp", "Registration.cpp"]
+    assert sorted(compiled) == ["AcmeRegistration.cpp", "Count.cpp", "Count.td.cpp"]
     assert "size = 2" in succeed(opt, "--count", stdin=NEGATE)
 
 

@@ -7,7 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "rewright/Passes/Registration.h"
+#include "rewright/Passes/RewrightRegistration.h"
 #include "rewright/Support/Registration.h"
 
 #include "mlir/IR/BuiltinOps.h"

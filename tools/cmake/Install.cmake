@@ -1,27 +1,19 @@
-# The installed prefix, and the same CMake package in the build tree.
+# The installed prefix. The build tree gets the same layout, by links and copies.
 
 set(package lib/cmake/Rewright)
-set(libraries RewrightSupport RewrightTensor RewrightTosa RewrightPasses RewrightDriver)
-install(TARGETS ${libraries} rewright-tblgen EXPORT Rewright DESTINATION lib
-  RUNTIME DESTINATION bin)
+set(share ${PROJECT_BINARY_DIR}/share/rewright)
+
+set(libraries Support Tensor Tosa Passes Driver Onnx OnnxIO OnnxPasses OnnxDriver)
+foreach(name IN LISTS libraries)
+  set_target_properties(Rewright${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS Rewright${name} EXPORT Rewright DESTINATION lib)
+endforeach()
+install(TARGETS rewright-tblgen EXPORT Rewright DESTINATION bin)
 install(TARGETS rewright rewright-opt DESTINATION bin)
 install(EXPORT Rewright NAMESPACE Rewright:: FILE RewrightTargets.cmake
   DESTINATION ${package})
 export(EXPORT Rewright NAMESPACE Rewright::
   FILE ${PROJECT_BINARY_DIR}/${package}/RewrightTargets.cmake)
-
-get_target_property(generated RewrightPasses REWRIGHT_OUTPUT)
-install(DIRECTORY include/ ${generated}/include/ DESTINATION include
-  FILES_MATCHING PATTERN *.h PATTERN *.h.inc)
-install(DIRECTORY td/rewright DESTINATION share/rewright/td)
-install(DIRECTORY tools/rewright/templates DESTINATION share/rewright)
-install(FILES ${PROJECT_BINARY_DIR}/share/rewright/upstream.json DESTINATION share/rewright)
-install(FILES ${generated}/catalog.json DESTINATION share/rewright RENAME passes.json)
-
-install(DIRECTORY python/rewright_docs DESTINATION share/rewright/python
-  PATTERN __pycache__ EXCLUDE)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/share/rewright/python
-  SYMBOLIC)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(${package}/RewrightConfigVersion.cmake
@@ -33,3 +25,41 @@ foreach(name FindToolchain.cmake OptMain.cpp.in Plugin.cpp.in RewrightConfig.cma
   configure_file(tools/cmake/${name} ${package}/${name} COPYONLY)
   install(FILES tools/cmake/${name} DESTINATION ${package})
 endforeach()
+
+# share_folder(<folder> <parent below share/rewright>)
+function(share_folder folder parent)
+  cmake_path(GET folder FILENAME name)
+  file(MAKE_DIRECTORY ${share}/${parent})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${share}/${parent}/${name} SYMBOLIC)
+  install(DIRECTORY ${folder} DESTINATION share/rewright/${parent}
+    PATTERN __pycache__ EXCLUDE)
+endfunction()
+share_folder(td/rewright td)
+share_folder(tools/rewright/templates .)
+share_folder(python/rewright_docs python)
+install(FILES ${share}/upstream.json DESTINATION share/rewright)
+
+# Headers and catalogs. An installed prefix has all headers in include/; in the
+# build tree, `--load` finds the generated ones in share/rewright/generated.
+install(DIRECTORY include/ DESTINATION include)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+file(MAKE_DIRECTORY ${share}/catalogs ${share}/generated)
+foreach(library IN LISTS REWRIGHT_RECORD_LIBRARIES)
+  get_target_property(output ${library} REWRIGHT_OUTPUT)
+  file(CREATE_LINK ${output}/include ${share}/generated/${library} SYMBOLIC)
+  file(CREATE_LINK ${output}/catalog.json ${share}/catalogs/${library}.json SYMBOLIC)
+  install(DIRECTORY ${output}/include/ DESTINATION include
+    FILES_MATCHING PATTERN *.h PATTERN *.h.inc)
+  install(FILES ${output}/catalog.json DESTINATION share/rewright/catalogs
+    RENAME ${library}.json)
+endforeach()
+
+# Copies, since the generator takes a file outside the prefix for the user's own.
+set(onnx_records ${PROJECT_SOURCE_DIR}/td/dialects/ONNX.td
+  ${PROJECT_BINARY_DIR}/lib/Dialect/ONNX/schemas/ONNXOps.td.inc)
+add_custom_command(OUTPUT ${share}/td/ONNX.td ${share}/td/ONNXOps.td.inc
+  COMMAND ${CMAKE_COMMAND} -E copy ${onnx_records} ${share}/td
+  DEPENDS ${onnx_records} RewrightOnnxSchemas
+  VERBATIM)
+add_custom_target(RewrightOnnxRecords ALL DEPENDS ${share}/td/ONNX.td)
+install(FILES ${onnx_records} DESTINATION share/rewright/td)

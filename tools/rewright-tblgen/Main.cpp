@@ -68,6 +68,7 @@ int main(int argc, char **argv) {
                                         : output.getValue(),
       .depfile = depfile,
       .standalone = standalone,
+.knowsOnnx = plugin || action == Action::Check || action == Action::Python,
       .plugin = plugin};
   auto *run = action == Action::IndexUpstream ? indexUpstream
               : action == Action::PassMacros  ? generatePassMacros : action == Action::Python ? generatePython
