@@ -29,8 +29,9 @@ public:
   bool has(const llvm::Twine &name) const;
 
   /// Makes the entry `name` from what `produce` writes to the path it is given.
-  llvm::Error add(const llvm::Twine &name,
-                  llvm::function_ref<llvm::Error(llvm::StringRef)> produce) const;
+  llvm::Error
+  add(const llvm::Twine &name,
+      llvm::function_ref<llvm::Error(llvm::StringRef)> produce) const;
 
   /// The entry that was made for `key` from files that have not changed since,
   /// or "".

@@ -59,7 +59,8 @@ public:
 private:
   Error build(const std::string &key, const std::string &name) const;
   Error execute(const Strings &command) const {
-    return request.capturesErrors ? executeQuietly(command, work + "/log") : rewright::execute(command);
+    return request.capturesErrors ? executeQuietly(command, work + "/log")
+                                  : rewright::execute(command);
   }
   Error generate() const;
   Expected<std::string> precompile() const;
@@ -93,11 +94,17 @@ Build::Build(const LoadRequest &request, const Cache &cache)
   host = findLibraryOf(reinterpret_cast<const void *>(&compileRecords));
   if (!StringRef(host).ends_with(".so"))
     host.clear();
-  flags = {getLlvmTool("clang++"), "-std=c++20", "-fPIC", "-DNDEBUG",
-           "-fno-exceptions", "-fvisibility-inlines-hidden",
-           "-isystem", getMlirIncludeDir(),
+  flags = {getLlvmTool("clang++"),
+           "-std=c++20",
+           "-fPIC",
+           "-DNDEBUG",
+           "-fno-exceptions",
+           "-fvisibility-inlines-hidden",
+           "-isystem",
+           getMlirIncludeDir(),
            "-I" + prefix + "/include"};
-  for (const std::string &folder : listFolder(prefix + "/share/rewright/generated"))
+  for (const std::string &folder :
+       listFolder(prefix + "/share/rewright/generated"))
     flags.push_back("-I" + folder);
   BumpPtrAllocator allocator;
   StringSaver saver(allocator);
@@ -110,8 +117,10 @@ Build::Build(const LoadRequest &request, const Cache &cache)
   for (const char *variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
     parts.push_back(sys::Process::GetEnv(variable).value_or(""));
   parts.push_back(getStamp(flags.front()));
-  parts.push_back(getStamp(findLibraryOf(reinterpret_cast<const void *>(&mlir::registerPass))));
-  for (const std::string &header : listFolder(prefix + "/include/rewright/Support"))
+  parts.push_back(getStamp(
+      findLibraryOf(reinterpret_cast<const void *>(&mlir::registerPass))));
+  for (const std::string &header :
+       listFolder(prefix + "/include/rewright/Support"))
     parts.push_back(digestFile(header));
   toolchain = digest(parts);
 }
@@ -126,9 +135,11 @@ Strings Build::getUserDirs() const {
 
 Error Build::generate() const {
   // TableGen looks for includes in the current folder first.
-  Strings command = {"/usr/bin/env", "-C", work,
-                     prefix + "/bin/rewright-tblgen", "--plugin",
-                     "--name=Loaded", "-o", work, "-d", work + "/records.d"};
+  Strings command = {"/usr/bin/env", "-C",
+                     work,           prefix + "/bin/rewright-tblgen",
+                     "--plugin",     "--name=Loaded",
+                     "-o",           work,
+                     "-d",           work + "/records.d"};
   for (const std::string &dir : getUserDirs())
     command.push_back("--root=" + dir);
   append_range(command, request.files);
@@ -137,7 +148,8 @@ Error Build::generate() const {
 
 Expected<std::string> Build::precompile() const {
   // Each further dialect's header takes seconds, so it is precompiled too.
-  std::string common = readText(prefix + "/include/rewright/Support/Precompiled.h");
+  std::string common =
+      readText(prefix + "/include/rewright/Support/Precompiled.h");
   std::set<std::string> dialects;
   for (const std::string &path : listFolder(work + "/include")) {
     std::string text = StringRef(path).ends_with(".td.h") ? readText(path) : "";
@@ -191,9 +203,11 @@ Error Build::compile(StringRef library) const {
     return error;
   // The running tool has every library, so the linker need read none. It would
   // get `__dso_handle` from the C run-time's start files.
-  command = {getLlvmTool("ld.lld"), "-shared", "--eh-frame-hdr", "-Bsymbolic-functions",
-                  "--threads=1", "--defsym=__dso_handle=rewrightRegister",
-                  work + "/plugin.o", "-o", library.str()};
+  command = {getLlvmTool("ld.lld"), "-shared",
+             "--eh-frame-hdr",      "-Bsymbolic-functions",
+             "--threads=1",         "--defsym=__dso_handle=rewrightRegister",
+             work + "/plugin.o",    "-o",
+             library.str()};
   // A library's symbols, unlike a program's, reach only those that name it.
   if (!host.empty())
     command.push_back(host);
@@ -229,7 +243,8 @@ Error Build::build(const std::string &key, const std::string &name) const {
   std::ignore = fs::status(work, started);
   if (Error error = generate())
     return error;
-  if (Error error = cache.add(name, [&](StringRef path) { return compile(path); }))
+  if (Error error =
+          cache.add(name, [&](StringRef path) { return compile(path); }))
     return error;
 
   // If a file was saved meanwhile, its digest may not be of what was compiled.
@@ -237,7 +252,8 @@ Error Build::build(const std::string &key, const std::string &name) const {
   auto isUnsettled = [&](const std::string &path) {
     fs::file_status status;
     return !fs::status(path, status) &&
-           status.getLastModificationTime() >= started.getLastModificationTime() &&
+           status.getLastModificationTime() >=
+               started.getLastModificationTime() &&
            status.getLastModificationTime() <= std::chrono::system_clock::now();
   };
   return any_of(inputs, isUnsettled) ? Error::success()
@@ -247,7 +263,8 @@ Error Build::build(const std::string &key, const std::string &name) const {
 Expected<std::string> Build::run() {
   Strings parts = {toolchain, host, getStamp(prefix + "/bin/rewright-tblgen"),
                    digest(request.files), digest(request.includeDirs)};
-  for (const std::string &catalog : listFolder(prefix + "/share/rewright/catalogs"))
+  for (const std::string &catalog :
+       listFolder(prefix + "/share/rewright/catalogs"))
     parts.push_back(getStamp(catalog));
   std::string key = digest(parts);
   std::string name = cache.findResult(key);

@@ -37,7 +37,8 @@ struct Explanation::Watcher : PassInstrumentation {
       for (const auto &[reason, misses] : part.missesByReason) {
         PatternLog::Misses &all = sum.missesByReason[reason];
         // Threads finish in any order, and the report should not show it.
-        if (!all.count || StringRef(misses.place).compare_numeric(all.place) < 0)
+        if (!all.count ||
+            StringRef(misses.place).compare_numeric(all.place) < 0)
           all.place = misses.place;
         all.count += misses.count;
       }
@@ -69,7 +70,8 @@ struct Explanation::Watcher : PassInstrumentation {
 Explanation::Entry &Explanation::getEntry(StringRef flag) {
   auto found = llvm::find_if(
       entries, [&](const Entry &entry) { return entry.flag == flag; });
-  return found != entries.end() ? *found : entries.emplace_back(Entry{flag.str()});
+  return found != entries.end() ? *found
+                                : entries.emplace_back(Entry{flag.str()});
 }
 
 void Explanation::watch(PassManager &manager) {
@@ -86,9 +88,10 @@ void Explanation::print(raw_ostream &os) const {
     llvm::raw_string_ostream body(lines);
     for (const auto &[name, pattern] : entry.patterns.byPattern) {
       body << "  pattern " << name << ": "
-           << (pattern.fired                    ? "fired " + times(pattern.fired)
-               : pattern.missesByReason.empty() ? "never tried; no op of its kind"
-                                                : "never fired")
+           << (pattern.fired ? "fired " + times(pattern.fired)
+               : pattern.missesByReason.empty()
+                   ? "never tried; no op of its kind"
+                   : "never fired")
            << "\n";
       for (const auto &[reason, misses] : pattern.missesByReason)
         body << "    no match " << times(misses.count) << ": " << reason

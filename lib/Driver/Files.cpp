@@ -30,11 +30,13 @@ static bool isUTF16(StringRef text) {
   return hasUTF16ByteOrderMark({text.data(), text.size()});
 }
 
-Expected<std::unique_ptr<MemoryBuffer>> rewright::copyIR(StringRef ir, StringRef name) {
+Expected<std::unique_ptr<MemoryBuffer>> rewright::copyIR(StringRef ir,
+                                                         StringRef name) {
   if (isUTF16(ir))
     return createStringError("'" + name + "' is UTF-16; save it as UTF-8");
   ir.consume_front(kByteOrderMark);
-  auto copy = WritableMemoryBuffer::getNewUninitMemBuffer(ir.size(), name, kBlobAlignment);
+  auto copy = WritableMemoryBuffer::getNewUninitMemBuffer(ir.size(), name,
+                                                          kBlobAlignment);
   if (!copy)
     return createStringError("'" + name + "' does not fit into memory");
   llvm::copy(ir, copy->getBufferStart());
@@ -48,7 +50,8 @@ Expected<std::unique_ptr<MemoryBuffer>> rewright::readIR(StringRef path) {
     return createStringError("cannot open input file '" + path +
                              "': " + buffer.getError().message());
   StringRef ir = (*buffer)->getBuffer();
-  if (isUTF16(ir) || ir.starts_with(kByteOrderMark) || !isAddrAligned(kBlobAlignment, ir.data()))
+  if (isUTF16(ir) || ir.starts_with(kByteOrderMark) ||
+      !isAddrAligned(kBlobAlignment, ir.data()))
     return copyIR(ir, (*buffer)->getBufferIdentifier());
   return std::move(*buffer);
 }

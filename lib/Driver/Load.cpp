@@ -41,7 +41,8 @@ Expected<LoadedRecords> rewright::loadRecords(const LoadRequest &given) {
   if (given.files.empty())
     return createStringError("no record file given");
   LoadRequest request = given;
-  for (std::string &path : concat<std::string>(request.files, request.includeDirs))
+  for (std::string &path :
+       concat<std::string>(request.files, request.includeDirs))
     if (Error error = resolve(path))
       return error;
   for (const std::string &path : given.files)
@@ -55,14 +56,16 @@ Expected<LoadedRecords> rewright::loadRecords(const LoadRequest &given) {
   Expected<std::string> library = compileRecords(request, *cache);
   if (!library)
     return library.takeError();
-  Expected<void *> handle = openLibrary(
-      *library, join(given.files, "', '"),
-      "; define it in the .cpp that is named like its record file");
+  Expected<void *> handle =
+      openLibrary(*library, join(given.files, "', '"),
+                  "; define it in the .cpp that is named like its record file");
   cache->prune();
   if (!handle)
     return handle.takeError();
-  return LoadedRecords{reinterpret_cast<void (*)(mlir::DialectRegistry &)>(dlsym(*handle, "rewrightRegister")),
-                       static_cast<const char *>(dlsym(*handle, "rewrightPython"))};
+  return LoadedRecords{
+      reinterpret_cast<void (*)(mlir::DialectRegistry &)>(
+          dlsym(*handle, "rewrightRegister")),
+      static_cast<const char *>(dlsym(*handle, "rewrightPython"))};
 }
 
 Error rewright::loadPlugin(StringRef name, mlir::DialectRegistry &registry) {

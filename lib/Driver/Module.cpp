@@ -110,9 +110,9 @@ Error Module::State::run(std::vector<rewright::Diagnostic> &reported,
   if (!context)
     return llvm::createStringError("an earlier crash destroyed this module");
   Error error = runGuarded([&](llvm::ThreadPoolInterface &pool) {
-    ScopedDiagnosticHandler handler(context.get(), [&](mlir::Diagnostic &entry) {
-      record(entry, reported);
-    });
+    ScopedDiagnosticHandler handler(
+        context.get(),
+        [&](mlir::Diagnostic &entry) { record(entry, reported); });
     context->setThreadPool(pool);
     Error result = work();
     context->disableMultithreading();
@@ -144,7 +144,8 @@ Expected<Module> Module::optimize(std::unique_ptr<llvm::MemoryBuffer> ir,
         return error;
     // Bytecode's constants may stay in the buffer, unless that is a mapped
     // file, which others can change.
-    bool isMapped = ir->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
+    bool isMapped =
+        ir->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap;
     auto sources = std::make_shared<llvm::SourceMgr>();
     sources->AddNewSourceBuffer(std::move(ir), SMLoc());
     ParserConfig config(state.context.get());

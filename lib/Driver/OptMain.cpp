@@ -20,7 +20,8 @@ using namespace mlir;
 using namespace rewright;
 namespace cl = llvm::cl;
 
-/// The values of an option, read ahead of the parser: what they load adds flags.
+/// The values of an option, read ahead of the parser: what they load adds
+/// flags.
 static std::vector<std::string> peekOption(ArrayRef<const char *> arguments,
                                            StringRef name) {
   std::vector<std::string> values;
@@ -74,12 +75,15 @@ static llvm::Error run(ArrayRef<const char *> arguments, StringRef tool,
       "explain", cl::desc("Report what each pass and pattern did, and why "
                           "patterns did not match"));
 
-  static cl::opt<bool> lsp("lsp", cl::desc("Be a language server for .mlir files"));
+  static cl::opt<bool> lsp("lsp",
+                           cl::desc("Be a language server for .mlir files"));
 
   if (llvm::Error error = loadExtensions(arguments, registry))
     return error;
   if (llvm::is_contained(arguments, StringRef("--lsp")))
-    return succeeded(MlirLspServerMain(int(arguments.size()), const_cast<char **>(arguments.data()), registry))
+    return succeeded(MlirLspServerMain(int(arguments.size()),
+                                       const_cast<char **>(arguments.data()),
+                                       registry))
                ? llvm::Error::success()
                : llvm::make_error<AlreadyReported>();
   auto [inputPath, outputPath] = registerAndParseCLIOptions(
@@ -136,8 +140,9 @@ int rewright::optMain(int argc, char **argv,
   StringRef tool = llvm::sys::path::filename(argv[0]);
   llvm::BumpPtrAllocator allocator;
   SmallVector<const char *> arguments(argv, argv + argc);
-  llvm::Error error = cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine)
-                          .expandResponseFiles(arguments);
-  return reportOutcome(error ? std::move(error) : run(arguments, tool, registry),
-                       tool);
+  llvm::Error error =
+      cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine)
+          .expandResponseFiles(arguments);
+  return reportOutcome(
+      error ? std::move(error) : run(arguments, tool, registry), tool);
 }

@@ -48,7 +48,8 @@ listOptions(const mlir::PassRegistryEntry &entry) {
   close(original);
   close(capture);
   std::vector<HelpEntry> entries = parseHelp(text ? (*text)->getBuffer() : "");
-  return entries.empty() ? std::vector<HelpEntry::Option>() : entries[0].options;
+  return entries.empty() ? std::vector<HelpEntry::Option>()
+                         : entries[0].options;
 }
 
 /// In an opt tool, the flags of all passes are values of one option.
@@ -69,13 +70,15 @@ Error rewright::checkPipelineElement(const PipelineElement &element) {
                              didYouMean(element.flag, listFlags()));
   std::string cause;
   mlir::OpPassManager scratch(mlir::OpPassManager::Nesting::Implicit);
-  if (succeeded(entry->addToPipeline(scratch, element.options, [&](const Twine &message) {
-        cause = StringRef(message.str()).trim();
-        return failure();
-      })))
+  if (succeeded(entry->addToPipeline(scratch, element.options,
+                                     [&](const Twine &message) {
+                                       cause = StringRef(message.str()).trim();
+                                       return failure();
+                                     })))
     return Error::success();
-  return createStringError("'" + element.flag + "' does not take the options '" +
-                           element.options + (cause.empty() ? "'" : "': ") + cause);
+  return createStringError("'" + element.flag +
+                           "' does not take the options '" + element.options +
+                           (cause.empty() ? "'" : "': ") + cause);
 }
 
 namespace {
@@ -87,9 +90,10 @@ struct RunSteps : mlir::PassWrapper<RunSteps, mlir::OperationPass<>> {
   }
 
   void runOnOperation() override {
-    if (failed(runSteps(getOperation(), "optimize", steps, [&](mlir::OpPassManager &manager) {
-          return runPipeline(manager, getOperation());
-        })))
+    if (failed(runSteps(getOperation(), "optimize", steps,
+                        [&](mlir::OpPassManager &manager) {
+                          return runPipeline(manager, getOperation());
+                        })))
       signalPassFailure();
   }
 
@@ -103,7 +107,8 @@ Error rewright::addPipelineText(StringRef text, mlir::OpPassManager &manager) {
   bool isNested = false;
   for (PipelineElement element : splitPipeline(text)) {
     if (!element.options.empty() && !element.options.ends_with("}"))
-      return createStringError("the options of '" + element.flag + "' lack their '}'");
+      return createStringError("the options of '" + element.flag +
+                               "' lack their '}'");
     element.options = unwrapValue(element.options);
     if (Error error = checkPipelineElement(element))
       return error;
@@ -114,7 +119,8 @@ Error rewright::addPipelineText(StringRef text, mlir::OpPassManager &manager) {
     manager.addPass(std::move(pass));
     return Error::success();
   }
-  if (text.ends_with(")") && (text.consume_front("builtin.module(") || text.consume_front("any(")))
+  if (text.ends_with(")") &&
+      (text.consume_front("builtin.module(") || text.consume_front("any(")))
     text = text.drop_back();
   std::string message;
   raw_string_ostream os(message);
@@ -134,7 +140,8 @@ static void suggest(const PipelineElement &element, StringRef tool) {
 
   std::vector<HelpEntry::Option> options = listOptions(*entry);
   auto flags = map_to_vector(options, std::mem_fn(&HelpEntry::Option::flag));
-  for (StringRef given : splitOutsideBraces(unwrapValue(element.options), " \n")) {
+  for (StringRef given :
+       splitOutsideBraces(unwrapValue(element.options), " \n")) {
     auto [flag, values] = given.split('=');
     const auto *known = find(flags, flag);
     if (known == flags.end()) {
@@ -146,7 +153,8 @@ static void suggest(const PipelineElement &element, StringRef tool) {
              << "\n";
       continue;
     }
-    const std::vector<std::string> &choices = options[known - flags.begin()].values;
+    const std::vector<std::string> &choices =
+        options[known - flags.begin()].values;
     for (StringRef value : splitOutsideBraces(unwrapValue(values), ","))
       if (std::string hint = didYouMean(value, choices);
           !hint.empty() && !is_contained(choices, value))

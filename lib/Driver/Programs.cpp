@@ -36,7 +36,7 @@ std::string rewright::getLlvmTool(StringRef name) {
 std::string rewright::getMlirIncludeDir() { return REWRIGHT_MLIR_INCLUDE_DIR; }
 
 static Error run(const std::vector<std::string> &command,
- ArrayRef<std::optional<StringRef>> redirects) {
+                 ArrayRef<std::optional<StringRef>> redirects) {
   std::string message;
   bool didNotStart = false;
   int status = sys::ExecuteAndWait(
@@ -52,26 +52,32 @@ static Error run(const std::vector<std::string> &command,
   return status ? make_error<rewright::AlreadyReported>() : Error::success();
 }
 
-Error rewright::execute(const std::vector<std::string> &command) { return run(command, {}); }
+Error rewright::execute(const std::vector<std::string> &command) {
+  return run(command, {});
+}
 
-Error rewright::executeQuietly(const std::vector<std::string> &command, StringRef log) {
-  return handleErrors(run(command, {std::nullopt, log, log}), [&](const AlreadyReported &) {
-    static const Regex located("^(.*):([0-9]+):([0-9]+): (fatal )?(error|warning|note): (.*)$");
-    auto buffer = MemoryBuffer::getFile(log);
-    StringRef text = buffer ? (*buffer)->getBuffer() : "";
-    std::vector<Diagnostic> diagnostics;
-    for (StringRef line : split(text, '\n')) {
-      SmallVector<StringRef> parts;
-      if (!located.match(line, &parts))
-        continue;
-      diagnostics.push_back({parts[5].str(), parts[6].str(), parts[1].str()});
-      to_integer(parts[2], diagnostics.back().line);
-      to_integer(parts[3], diagnostics.back().column);
-    }
-    if (diagnostics.empty())
-      diagnostics.push_back({"error", text.trim().str()});
-    return make_error<DiagnosedError>(std::move(diagnostics));
-  });
+Error rewright::executeQuietly(const std::vector<std::string> &command,
+                               StringRef log) {
+  return handleErrors(
+      run(command, {std::nullopt, log, log}), [&](const AlreadyReported &) {
+        static const Regex located(
+            "^(.*):([0-9]+):([0-9]+): (fatal )?(error|warning|note): (.*)$");
+        auto buffer = MemoryBuffer::getFile(log);
+        StringRef text = buffer ? (*buffer)->getBuffer() : "";
+        std::vector<Diagnostic> diagnostics;
+        for (StringRef line : split(text, '\n')) {
+          SmallVector<StringRef> parts;
+          if (!located.match(line, &parts))
+            continue;
+          diagnostics.push_back(
+              {parts[5].str(), parts[6].str(), parts[1].str()});
+          to_integer(parts[2], diagnostics.back().line);
+          to_integer(parts[3], diagnostics.back().column);
+        }
+        if (diagnostics.empty())
+          diagnostics.push_back({"error", text.trim().str()});
+        return make_error<DiagnosedError>(std::move(diagnostics));
+      });
 }
 
 Error rewright::withTemporaryFolder(

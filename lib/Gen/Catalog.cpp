@@ -18,18 +18,18 @@ static bool fromJSON(const json::Value &value, Option &option,
   json::ObjectMapper object(value, path);
   int kind = 0;
   std::map<std::string, std::string> retired;
-  bool isValid =
-      object && object.map("flag", option.flag) &&
-      object.map("cppName", option.cppName) &&
-      object.map("cppType", option.cppType) && object.map("kind", kind) &&
-      object.map("description", option.description) &&
-      object.map("isList", option.isList) &&
-      object.map("isTyped", option.isTyped) &&
-      object.map("defaults", option.defaults) &&
-      object.map("minimum", option.minimum) &&
-      object.map("maximum", option.maximum) &&
-      object.map("choices", option.enumeration.choices) &&
-      object.map("retired", retired);
+  bool isValid = object && object.map("flag", option.flag) &&
+                 object.map("cppName", option.cppName) &&
+                 object.map("cppType", option.cppType) &&
+                 object.map("kind", kind) &&
+                 object.map("description", option.description) &&
+                 object.map("isList", option.isList) &&
+                 object.map("isTyped", option.isTyped) &&
+                 object.map("defaults", option.defaults) &&
+                 object.map("minimum", option.minimum) &&
+                 object.map("maximum", option.maximum) &&
+                 object.map("choices", option.enumeration.choices) &&
+                 object.map("retired", retired);
   option.kind = Option::Kind(std::clamp(kind, 0, int(Option::Kind::Other)));
   option.enumeration.cppType = option.cppType;
   option.enumeration.retired.assign(retired.begin(), retired.end());
@@ -40,7 +40,8 @@ static bool fromJSON(const json::Value &value, Pass &pass, json::Path path) {
   json::ObjectMapper object(value, path);
   return object && object.map("flag", pass.flag) &&
          object.map("name", pass.name) && object.map("summary", pass.summary) &&
-         object.map("description", pass.description) && object.map("namespace", pass.cppNamespace) &&
+         object.map("description", pass.description) &&
+         object.map("namespace", pass.cppNamespace) &&
          object.map("header", pass.header) &&
          object.map("registration", pass.registration) &&
          object.map("replacesUpstream", pass.replacesUpstream) &&

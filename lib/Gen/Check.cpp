@@ -100,7 +100,8 @@ static std::string diagnoseCppDefault(const Option &option) {
     return "";
   if (!option.defaults.empty())
     return diagnoseValue(option, option.defaults.front());
-  static const Regex literal("^(\".*\"|[-+]?[.0-9][-+.0-9a-zA-Z]*|[a-z][a-z -]*)$");
+  static const Regex literal(
+      "^(\".*\"|[-+]?[.0-9][-+.0-9a-zA-Z]*|[a-z][a-z -]*)$");
   if (option.kind == Kind::Int && all_of(text, isDigit) &&
       option.minimum == 0 && !option.hasMaximum())
     return "";
@@ -122,9 +123,10 @@ static void checkEnum(const Enum &enumeration) {
     spellings.add(choice.spelling, enumeration.loc);
     names.add(choice.cppName, enumeration.loc);
     if (!isIdentifier(choice.cppName))
-      error(enumeration.loc, "'" + choice.cppName +
-                                 "' is not a C++ name; give one with Choice<\"" +
-                                 choice.spelling + "\", \"...\", name = \"...\">");
+      error(enumeration.loc,
+            "'" + choice.cppName +
+                "' is not a C++ name; give one with Choice<\"" +
+                choice.spelling + "\", \"...\", name = \"...\">");
   }
 }
 
@@ -138,8 +140,9 @@ static void checkOptions(const Pass &pass) {
     if (seen.insert(option.flag).second)
       names.add(option.cppName, option.loc);
     if (!isIdentifier(option.cppName))
-      error(option.loc, "'" + option.cppName + "' cannot be a C++ name; choose "
-                        "another flag, or set `cppName`");
+      error(option.loc, "'" + option.cppName +
+                            "' cannot be a C++ name; choose "
+                            "another flag, or set `cppName`");
     if (option.minimum > option.maximum)
       error(option.loc, "the range of '" + option.flag + "' is empty");
 
@@ -188,8 +191,9 @@ static void checkOwnership(const Pass &pass, const Catalog &catalog) {
   } else if (owner && !pass.replacesUpstream) {
     error(pass.loc,
           "the flag '" + pass.flag + "' belongs to " +
-              (owner->header.empty() ? "MLIR's pass " + owner->name
-                                     : owner->cppNamespace + "::" + owner->name) +
+              (owner->header.empty()
+                   ? "MLIR's pass " + owner->name
+                   : owner->cppNamespace + "::" + owner->name) +
               "; choose another, or say `let replacesUpstream = true;`" +
               (pass.isGenerated() ? "" : " and derive from PassExtras"));
   } else if (!owner && pass.replacesUpstream &&

@@ -25,7 +25,8 @@ static Value toJSON(const Option &option) {
   for (const auto &[spelling, advice] : option.enumeration.retired)
     retired[spelling] = advice;
   return Object{{"flag", option.flag},
-                {"cppName", option.cppName}, {"pythonName", getPythonName(option)},
+                {"cppName", option.cppName},
+                {"pythonName", getPythonName(option)},
                 {"cppType", option.cppType},
                 {"description", option.description},
                 {"kind", int(option.kind)},
@@ -92,14 +93,16 @@ static Value toJSON(const Step &step) {
 static Value toJSON(const Example &example) {
   return Object{{"input", dedent(example.input.text)},
                 {"options", example.options},
-                {"flags", example.toolFlags}, {"fails", example.expectsFailure}};
+                {"flags", example.toolFlags},
+                {"fails", example.expectsFailure}};
 }
 
 Value toJSON(const Pass &pass) {
   constexpr StringLiteral kinds[] = {"plain", "cpp", "rewrite", "conversion",
                                      "pipeline"};
   return Object{{"kind", kinds[size_t(pass.kind)]},
-                {"name", pass.name}, {"pythonName", getPythonName(pass)},
+                {"name", pass.name},
+                {"pythonName", getPythonName(pass)},
                 {"flag", pass.flag},
                 {"summary", pass.summary},
                 {"description", pass.description},

@@ -34,11 +34,14 @@ static std::string emitEnums(const File &file, const MlirTblgen &tblgen,
     if (StringRef name = getEnumName(line); !name.empty())
       isOwn = any_of(file.irEnums, [&](const Member &own) {
         return own.name == name &&
-               StringRef(pending).contains(
-                   StringRef(own.cppClass).rsplit("::").first.rsplit("::").second);
+               StringRef(pending).contains(StringRef(own.cppClass)
+                                               .rsplit("::")
+                                               .first.rsplit("::")
+                                               .second);
       });
     pending += line.str() + "\n";
-    if (line.empty() || line.starts_with("namespace ") || line.starts_with("//"))
+    if (line.empty() || line.starts_with("namespace ") ||
+        line.starts_with("//"))
       continue;
     if (isOwn)
       text += pending;
@@ -59,11 +62,13 @@ static std::string emitMembers(const Dialect &dialect, const MlirTblgen &tblgen,
                                StringRef kind, StringRef part) {
   if (getClasses(dialect, kind).empty())
     return "";
-  std::string word = kind == "op" ? "op" : kind == "type" ? "typedef" : "attrdef";
-  std::string text = tblgen.run(
-      {"-gen-" + word + "-" + part.str(),
-       kind == "op" ? "-op-include-regex=^" + dialect.name + "\\."
-                    : "-" + word + "s-dialect=" + dialect.name});
+  std::string word = kind == "op"     ? "op"
+                     : kind == "type" ? "typedef"
+                                      : "attrdef";
+  std::string text =
+      tblgen.run({"-gen-" + word + "-" + part.str(),
+                  kind == "op" ? "-op-include-regex=^" + dialect.name + "\\."
+                               : "-" + word + "s-dialect=" + dialect.name});
   // These file-local names would clash between dialects in one source file.
   for (StringRef name : {"generatedType", "generatedAttribute", "_ods_local_"})
     text = join(split(text, name), (name + pascalCase(dialect.name)).str());
@@ -75,7 +80,8 @@ static std::string emitClasses(const File &file, const MlirTblgen &tblgen,
                                StringRef part) {
   std::string text;
   for (const Dialect &dialect : file.dialects)
-    text += tblgen.run({"-gen-dialect-" + part.str(), "-dialect=" + dialect.name});
+    text +=
+        tblgen.run({"-gen-dialect-" + part.str(), "-dialect=" + dialect.name});
   text += emitEnums(file, tblgen, part);
   text += emitInterfaces(file, tblgen, "type", part);
   text += emitInterfaces(file, tblgen, "attr", part);
@@ -88,7 +94,8 @@ static std::string emitClasses(const File &file, const MlirTblgen &tblgen,
   return text;
 }
 
-std::string emitDialectDeclarations(const File &file, const MlirTblgen &tblgen) {
+std::string emitDialectDeclarations(const File &file,
+                                    const MlirTblgen &tblgen) {
   std::string text;
   for (const Dialect &dialect : file.dialects) {
     // An attribute may hold one of the dialect's types, which come after it.
@@ -141,8 +148,9 @@ static std::string emitMaterializer(const Dialect &dialect) {
 static std::string emitHooks(const Dialect &dialect, const File &file,
                              StringRef classes) {
   StringRef name = StringRef(dialect.cppClass).rsplit("::").second;
-  std::string text = expand("void @Dialect@::initialize() {\n@body@}\n\n",
-                            {{"Dialect", name}, {"body", emitInitialize(dialect)}});
+  std::string text =
+      expand("void @Dialect@::initialize() {\n@body@}\n\n",
+             {{"Dialect", name}, {"body", emitInitialize(dialect)}});
   if (dialect.hasCanonicalizer)
     text += expand(
         R"(
@@ -171,7 +179,8 @@ void @Dialect@::getCanonicalizationPatterns([[maybe_unused]] ::mlir::RewritePatt
   for (auto [wanted, kind] : {std::pair(dialect.parsesTypes, StringRef("Type")),
                               {dialect.parsesAttributes, "Attribute"}})
     if (wanted && !classes.contains((name + "::parse" + kind).str()))
-      text += expand(R"(
+      text += expand(
+          R"(
 ::mlir::@Kind@ @Dialect@::parse@Kind@(::mlir::DialectAsmParser &parser@extra@) const {
   parser.emitError(parser.getNameLoc(), @message@);
   return {};
@@ -179,12 +188,11 @@ void @Dialect@::getCanonicalizationPatterns([[maybe_unused]] ::mlir::RewritePatt
 void @Dialect@::print@Kind@(::mlir::@Kind@, ::mlir::DialectAsmPrinter &) const {}
 
 )",
-                     {{"Dialect", name},
-                      {"Kind", kind},
-                      {"extra", kind == "Type" ? "" : ", ::mlir::Type"},
-                      {"message", quote("the dialect '" + dialect.name +
-                                        "' has no " + kind.lower() +
-                                        " with a mnemonic")}});
+          {{"Dialect", name},
+           {"Kind", kind},
+           {"extra", kind == "Type" ? "" : ", ::mlir::Type"},
+           {"message", quote("the dialect '" + dialect.name + "' has no " +
+                             kind.lower() + " with a mnemonic")}});
   return inNamespace(dialect.cppNamespace, text);
 }
 
@@ -200,8 +208,8 @@ std::string emitDialectDefinitions(const File &file, const MlirTblgen &tblgen) {
   return classes + hooks +
          inNamespace("rewright::files",
                      "void " + getDialectRegistration(file) +
-                         "(::mlir::DialectRegistry &registry) {\n" + insertions +
-                         "}\n");
+                         "(::mlir::DialectRegistry &registry) {\n" +
+                         insertions + "}\n");
 }
 
 } // namespace rewright::gen

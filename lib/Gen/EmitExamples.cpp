@@ -34,7 +34,8 @@ config.suffixes = [".test"]
 config.environment.update(os.environ, PATH=@tools@ + os.pathsep + os.environ["PATH"])
 opt = shlex.join(lit_config.params["opt"].split("\n"))
 config.substitutions.append(("%opt", opt.replace("\\", "\\\\")))
-)", {{"tools", quote(getLlvmBinDir())}});
+)",
+                            {{"tools", quote(getLlvmBinDir())}});
   for (const File &file : library.files) {
     for (const Pass &pass : file.passes) {
       for (auto [index, example] : enumerate(pass.examples)) {
@@ -49,12 +50,12 @@ config.substitutions.append(("%opt", opt.replace("\\", "\\\\")))
         files[name + ".checks"] =
             std::string(std::max(example.checks.loc.line, 1U) - 1, '\n') +
             example.checks.text + "\n";
-        files[name + ".test"] = expand(
-            "RUN: @not@%opt @flag@ < \"%S/@name@.mlir\" 2>&1 | "
-            "FileCheck \"%S/@name@.checks\"\n",
-            {{"not", example.expectsFailure ? "not " : ""},
-             {"flag", joinMapped(flags, " ", quoteForLit)},
-             {"name", name}});
+        files[name + ".test"] =
+            expand("RUN: @not@%opt @flag@ < \"%S/@name@.mlir\" 2>&1 | "
+                   "FileCheck \"%S/@name@.checks\"\n",
+                   {{"not", example.expectsFailure ? "not " : ""},
+                    {"flag", joinMapped(flags, " ", quoteForLit)},
+                    {"name", name}});
       }
     }
   }

@@ -8,7 +8,8 @@ using namespace llvm;
 
 namespace rewright::gen {
 
-static std::string includeMacros(const File &file, ArrayRef<std::string> macros) {
+static std::string includeMacros(const File &file,
+                                 ArrayRef<std::string> macros) {
   return joinMapped(macros, "",
                     [](const std::string &macro) {
                       return "#define " + macro + "\n";
@@ -44,8 +45,7 @@ std::string emitHeader(const File &file, const MlirTblgen &tblgen) {
     auto isRelative = [](StringRef name) {
       return !name.empty() && !name.ltrim(':').starts_with("mlir::");
     };
-    return isRelative(pass.anchor) ||
-           any_of(pass.dialects, [](StringRef name) {
+    return isRelative(pass.anchor) || any_of(pass.dialects, [](StringRef name) {
              return !name.starts_with("::") && !name.starts_with("mlir::");
            });
   });
@@ -79,12 +79,13 @@ std::string emitSource(const File &file, const MlirTblgen &tblgen) {
 #endif
 #include "@stem@.td.h"
 
-)", {{"stem", file.stem}});
-  text += inNamespace("rewright::files",
-                      joinMapped(file.stepRegistrations, "",
-                                 [](const std::string &function) {
-                                   return "void " + function + "();\n";
-                                 }));
+)",
+                                            {{"stem", file.stem}});
+  text += inNamespace(
+      "rewright::files",
+      joinMapped(file.stepRegistrations, "", [](const std::string &function) {
+        return "void " + function + "();\n";
+      }));
 
   text += "\n#pragma GCC diagnostic ignored \"-Wunused-function\"\n";
   std::string body = "using namespace ::mlir;\n\n";
@@ -101,8 +102,8 @@ std::string emitSource(const File &file, const MlirTblgen &tblgen) {
       body += emitPassDefinition(pass, file);
     calls += "  ::" + file.cppNamespace + "::register" + pass.name + "();\n";
   }
-  return text + "\n" + inNamespace(file.cppNamespace, body) +
-         "\n" + emitDialectDefinitions(file, tblgen) +
+  return text + "\n" + inNamespace(file.cppNamespace, body) + "\n" +
+         emitDialectDefinitions(file, tblgen) +
          inNamespace("rewright::files", "void " + getPassRegistration(file) +
                                             "() {\n" + calls + "}\n");
 }

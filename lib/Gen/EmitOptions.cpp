@@ -72,18 +72,21 @@ static std::string emitSetters(const Pass &pass, const Option &option) {
     if (any_of(pass.options,
                [&](const Option &other) { return other.cppName == name; }))
       return "";
-    return expand(R"(
+    return expand(
+        R"(
   @Pass@Options &@setter@(@parameter@) {
     this->@name@@statement@;
 @note@    return *this;
   }
 )",
-                {{"Pass", pass.name},
-                 {"setter", name},
-                 {"parameter", parameter},
-                 {"name", option.cppName},
-                 {"statement", statement},
-{"note", tracksSetter(pass, option) ? "    " + emitSetterFlag(pass, option) + " = true;\n" : ""}});
+        {{"Pass", pass.name},
+         {"setter", name},
+         {"parameter", parameter},
+         {"name", option.cppName},
+         {"statement", statement},
+         {"note", tracksSetter(pass, option)
+                      ? "    " + emitSetterFlag(pass, option) + " = true;\n"
+                      : ""}});
   };
   if (option.isList)
     return emitSetter("set" + word,
@@ -109,7 +112,8 @@ std::string emitOptionsStruct(const Pass &pass) {
     setters += emitSetters(pass, option);
   }
   if (pass.isGenerated())
-    fields += "  bool setterCalled[" + utostr(pass.options.size()) + "] = {};\n";
+    fields +=
+        "  bool setterCalled[" + utostr(pass.options.size()) + "] = {};\n";
   return "struct " + pass.name + "Options {\n" + fields + "\n" + setters +
          "};\n";
 }
@@ -134,9 +138,9 @@ inline const ::rewright::Choices &@table@() {
   return choices;
 }
 )",
-                 {{"table", getTableName(pass, option)},
-                  {"choices", choices},
-                  {"retired", retired}});
+                   {{"table", getTableName(pass, option)},
+                    {"choices", choices},
+                    {"retired", retired}});
   }
   return text;
 }
@@ -154,8 +158,8 @@ static std::string emitMember(const Pass &pass, const Option &option) {
       quote(option.flag) + ", ::llvm::cl::desc(" + quote(help + ")") + ")";
   if (std::string value = emitDefault(option); !value.empty()) {
     if (option.isList)
-      arguments += ", ::llvm::cl::list_init<" + option.cppType + ">({" + value +
-                   "})";
+      arguments +=
+          ", ::llvm::cl::list_init<" + option.cppType + ">({" + value + "})";
     else if (option.isTyped)
       arguments += ", ::llvm::cl::init<" + option.cppType + ">(" + value + ")";
     else
@@ -166,9 +170,9 @@ static std::string emitMember(const Pass &pass, const Option &option) {
                  quote(describeType({.kind = option.kind})) + ")";
   if (!option.cppFlags.empty())
     arguments += "," + atLine(option.cppFlags);
-  return atLine(option.loc, "  ::mlir::Pass::" +
-                                std::string(option.isList ? "List" : "") +
-                                "Option<" + type + "> " + option.cppName) +
+  return atLine(option.loc,
+                "  ::mlir::Pass::" + std::string(option.isList ? "List" : "") +
+                    "Option<" + type + "> " + option.cppName) +
          "      {*this, " + arguments + "};\n";
 }
 
@@ -184,14 +188,19 @@ std::string emitOptionMethods(const Pass &pass) {
   std::string assignments, copies, checks;
   for (const Option &option : pass.options) {
     std::string called = emitSetterFlag(pass, option);
-    Substitutions values = {{"Pass", pass.name}, {"name", option.cppName}, {"called", called}};
+    Substitutions values = {
+        {"Pass", pass.name}, {"name", option.cppName}, {"called", called}};
     if (tracksSetter(pass, option))
-      assignments += expand("    if (given.@called@ || given.@name@ != @Pass@Options().@name@)\n  ", values);
-    assignments += expand("    this->@name@ = std::move(given.@name@);\n", values);
-    copies += expand(option.isList
-                       ? "    current.@name@ = ::rewright::getValues(this->@name@);\n"
-                       : "    current.@name@ = this->@name@.getValue();\n",
-                   values);
+      assignments += expand("    if (given.@called@ || given.@name@ != "
+                            "@Pass@Options().@name@)\n  ",
+                            values);
+    assignments +=
+        expand("    this->@name@ = std::move(given.@name@);\n", values);
+    copies += expand(
+        option.isList
+            ? "    current.@name@ = ::rewright::getValues(this->@name@);\n"
+            : "    current.@name@ = this->@name@.getValue();\n",
+        values);
     if (option.isTyped && (option.hasMinimum() || option.hasMaximum()) &&
         (option.isList || !option.defaults.empty()))
       checks += expand(
@@ -200,19 +209,23 @@ std::string emitOptionMethods(const Pass &pass) {
           "      return ::mlir::failure();\n",
           {{"pass", quote(pass.flag)},
            {"flag", quote(option.flag)},
-           {"values", option.isList ? "::rewright::getValues(this->" + option.cppName + ")"
-                                    : "this->" + option.cppName + ".getValue()"},
+           {"values",
+            option.isList
+                ? "::rewright::getValues(this->" + option.cppName + ")"
+                : "this->" + option.cppName + ".getValue()"},
            {"minimum", emitInteger(option.minimum)},
            {"maximum", emitInteger(option.maximum)}});
   }
-  std::string text = expand(R"(
+  std::string text =
+      expand(R"(
   @Pass@Base(@Pass@Options given) : @Pass@Base() {
 @assignments@  }
 )",
-                          {{"Pass", pass.name}, {"assignments", assignments}});
+             {{"Pass", pass.name}, {"assignments", assignments}});
   if (!pass.isGenerated() && checks.empty())
     return text;
-  return text + expand(R"(
+  return text +
+         expand(R"(
 
   @Pass@Options getOptions() const {
     @Pass@Options current;
@@ -230,7 +243,7 @@ std::string emitOptionMethods(const Pass &pass) {
     return checkOptions(onError);
   }
 )",
-                     {{"Pass", pass.name}, {"copies", copies}, {"checks", checks}});
+                {{"Pass", pass.name}, {"copies", copies}, {"checks", checks}});
 }
 
 } // namespace rewright::gen

@@ -14,8 +14,8 @@ using namespace llvm;
 namespace rewright::gen {
 
 static std::string section(const Twine &macro, const Twine &text) {
-  return ("#ifdef " + macro + "\n" + text + "#undef " + macro +
-          "\n#endif // " + macro + "\n\n")
+  return ("#ifdef " + macro + "\n" + text + "#undef " + macro + "\n#endif // " +
+          macro + "\n\n")
       .str();
 }
 
@@ -24,7 +24,8 @@ static std::string once(const Twine &name, const File &file,
                         const Twine &text) {
   std::string guard =
       ("REWRIGHT_" + name + "_" +
-       utohexstr(xxh3_64bits(file.library + " " + file.cppNamespace + " " + file.stem)))
+       utohexstr(xxh3_64bits(file.library + " " + file.cppNamespace + " " +
+                             file.stem)))
           .str();
   return ("#ifndef " + guard + "\n#define " + guard + "\n" + text + "#endif\n")
       .str();
@@ -36,8 +37,8 @@ static std::string forEachCreator(const Pass &pass, StringRef pattern) {
     return "";
   auto emit = [&](StringRef parameter, StringRef argument) {
     return expand(pattern, {{"create", "create" + pass.name},
-                          {"parameter", parameter},
-                          {"argument", argument}});
+                            {"parameter", parameter},
+                            {"argument", argument}});
   };
   std::string text = emit("", "");
   if (!pass.options.empty())
@@ -63,14 +64,14 @@ static std::string emitBaseClass(const Pass &pass, StringRef friends) {
 
   std::string statistics;
   for (const Statistic &statistic : pass.statistics)
-    statistics +=
-        expand(pass.isGenerated()
-                 ? "  ::rewright::Counter @name@{@flag@, @label@, @text@};\n"
-                 : "  ::mlir::Pass::Statistic @name@{this, @label@, @text@};\n",
-             {{"name", statistic.cppName},
-              {"flag", quote(pass.flag)},
-              {"label", quote(statistic.name)},
-              {"text", quote(statistic.description)}});
+    statistics += expand(
+        pass.isGenerated()
+            ? "  ::rewright::Counter @name@{@flag@, @label@, @text@};\n"
+            : "  ::mlir::Pass::Statistic @name@{this, @label@, @text@};\n",
+        {{"name", statistic.cppName},
+         {"flag", quote(pass.flag)},
+         {"label", quote(statistic.name)},
+         {"text", quote(statistic.description)}});
 
   return expand(R"(
 template <typename DerivedT>
@@ -105,15 +106,15 @@ public:
 protected:
 @options@@statistics@@friends@};
 )",
-              {{"Pass", pass.name},
-               {"parent", atLine(pass.loc, pass.baseClass)},
-               {"flag", quote(pass.flag)},
-               {"summary", quote(pass.summary)},
-               {"methods", emitOptionMethods(pass)},
-               {"dialects", dialects},
-               {"options", emitOptionMembers(pass)},
-               {"statistics", statistics},
-               {"friends", friends}});
+                {{"Pass", pass.name},
+                 {"parent", atLine(pass.loc, pass.baseClass)},
+                 {"flag", quote(pass.flag)},
+                 {"summary", quote(pass.summary)},
+                 {"methods", emitOptionMethods(pass)},
+                 {"dialects", dialects},
+                 {"options", emitOptionMembers(pass)},
+                 {"statistics", statistics},
+                 {"friends", friends}});
 }
 
 static std::string emitDefinitions(const Pass &pass, const File &file) {
@@ -162,7 +163,9 @@ std::string emitPassMacros(const File &file, bool isInLibrary) {
     allRegistrations += "#define GEN_PASS_REGISTRATION" + suffix + "\n";
     sections += section("GEN_PASS_DECL" + suffix, emitDeclarations(pass, file));
     sections += section("GEN_PASS_DEF" + suffix, emitDefinitions(pass, file));
-    sections += section("GEN_PASS_REGISTRATION" + suffix, once("REGISTRATION_" + pass.name, file, emitRegistration(pass)));
+    sections += section(
+        "GEN_PASS_REGISTRATION" + suffix,
+        once("REGISTRATION_" + pass.name, file, emitRegistration(pass)));
     calls += "  register" + pass.name + "();\n";
   }
   std::string all = "void register" + file.library + "Passes()";
@@ -172,7 +175,9 @@ std::string emitPassMacros(const File &file, bool isInLibrary) {
   return text + section("GEN_PASS_DECL", allDeclarations) +
          "#ifdef GEN_PASS_REGISTRATION\n" + allRegistrations + "#endif\n\n" +
          sections +
-         section("GEN_PASS_REGISTRATION", isInLibrary ? all + ";\n" : "inline " + all + " {\n" + calls + "}\n");
+         section("GEN_PASS_REGISTRATION",
+                 isInLibrary ? all + ";\n"
+                             : "inline " + all + " {\n" + calls + "}\n");
 }
 
 } // namespace rewright::gen

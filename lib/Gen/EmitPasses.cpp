@@ -29,7 +29,8 @@ static std::string emitPopulateSignature(const Pass &pass, bool isDeclaration) {
          emitOptionsParameter(pass, isDeclaration) + ")";
 }
 
-static std::string emitTypeRulesSignature(const Pass &pass, bool isDeclaration) {
+static std::string emitTypeRulesSignature(const Pass &pass,
+                                          bool isDeclaration) {
   return "void populate" + pass.name +
          "TypeRules(::mlir::TypeConverter &typeConverter" +
          emitOptionsParameter(pass, isDeclaration) + ")";
@@ -38,8 +39,9 @@ static std::string emitTypeRulesSignature(const Pass &pass, bool isDeclaration) 
 std::string emitPassDeclaration(const Pass &pass) {
   std::string members, functions;
   if (pass.kind == Kind::Rewrite)
-    members = "  ::llvm::LogicalResult initialize(::mlir::MLIRContext *context) "
-              "override;\n  ::mlir::FrozenRewritePatternSet frozenPatterns;\n";
+    members =
+        "  ::llvm::LogicalResult initialize(::mlir::MLIRContext *context) "
+        "override;\n  ::mlir::FrozenRewritePatternSet frozenPatterns;\n";
   if (pass.kind == Kind::Pipeline)
     members = "  void getDependentDialects(::mlir::DialectRegistry &registry) "
               "const override;\n"
@@ -58,28 +60,32 @@ private:
 @run@@members@};
 @functions@
 )",
-              {{"Pass", pass.name},
-               {"run", atLine(pass.loc, "  ::llvm::LogicalResult run(" +
-                                            getAnchorType(pass) + "op);")},
-               {"members", members},
-               {"functions", functions}});
+                {{"Pass", pass.name},
+                 {"run", atLine(pass.loc, "  ::llvm::LogicalResult run(" +
+                                              getAnchorType(pass) + "op);")},
+                 {"members", members},
+                 {"functions", functions}});
 }
 
 static std::string emitOpSets(ArrayRef<OpSet> sets) {
   auto emitNames = [](const Strings &names) {
     return "{" + joinMapped(names, ", ", quote) + "}, ";
   };
-  return "{" + joinMapped(sets, ",\n      ", [&](const OpSet &set) {
-           return "::rewright::OpSet{" + emitNames(set.dialects) +
-                  emitNames(set.ops) + emitNames(set.exceptions) +
-                  (set.condition.empty()
-                       ? "nullptr"
-                       : "[&]([[maybe_unused]] Operation *op) -> bool {" +
-                             atLine(set.condition.loc,
-                                    "return " + set.condition.text) +
-                             "; }") +
-                  "}";
-         }) + "}";
+  return "{" +
+         joinMapped(
+             sets, ",\n      ",
+             [&](const OpSet &set) {
+               return "::rewright::OpSet{" + emitNames(set.dialects) +
+                      emitNames(set.ops) + emitNames(set.exceptions) +
+                      (set.condition.empty()
+                           ? "nullptr"
+                           : "[&]([[maybe_unused]] Operation *op) -> bool {" +
+                                 atLine(set.condition.loc,
+                                        "return " + set.condition.text) +
+                                 "; }") +
+                      "}";
+             }) +
+         "}";
 }
 
 /// Options, needs, the body and what it eliminates, until one fails.
@@ -87,9 +93,9 @@ static std::string emitRunOnOperation(const Pass &pass) {
   Strings stages;
   auto addContract = [&](StringRef contract, ArrayRef<OpSet> sets) {
     stages.push_back("::rewright::checkContract(getOperation(), " +
-                     quote(pass.flag) + ", ::rewright::Contract::" +
-                     contract.str() + ",\n      " + emitOpSets(sets) + ", " +
-                     quote(describe(sets)) + ")");
+                     quote(pass.flag) +
+                     ", ::rewright::Contract::" + contract.str() + ",\n      " +
+                     emitOpSets(sets) + ", " + quote(describe(sets)) + ")");
   };
   if (!pass.options.empty())
     stages.emplace_back(
@@ -170,8 +176,10 @@ static std::string emitTypeRules(const Pass &pass) {
   std::string text;
   // A type converter tries its latest rule first.
   for (const TypeRule &rule : reverse(pass.typeRules))
-    text += "  typeConverter.addConversion([=, &typeConverter](" + rule.cppType +
-            " type) -> std::optional<Type> {\n    (void)type, (void)typeConverter;" +
+    text += "  typeConverter.addConversion([=, &typeConverter](" +
+            rule.cppType +
+            " type) -> std::optional<Type> {\n    (void)type, "
+            "(void)typeConverter;" +
             atLine(rule.body.loc, rule.body.text + "});");
   if (!pass.materialize.empty())
     text += "  auto materialize = [=](OpBuilder &builder, Type type, "
@@ -186,24 +194,29 @@ static std::string emitTypeRules(const Pass &pass) {
 static std::string emitSteps(ArrayRef<Step> steps, const Pass &pass) {
   auto emitArgument = [&](const Step::Argument &argument) -> std::string {
     if (argument.option.empty())
-      return " + " + quote(" " + argument.flag +
-                           (argument.value.empty() ? "" : "=" + argument.value));
+      return " + " +
+             quote(" " + argument.flag +
+                   (argument.value.empty() ? "" : "=" + argument.value));
     const Option &option = *find_if(pass.options, [&](const Option &entry) {
       return entry.flag == argument.option;
     });
     return expand(option.isAdopted || (option.isList && option.defaults.empty())
-                    ? " + (this->@name@.hasValue() ? "
-                      "::rewright::spellOption(@flag@, this->@name@) : \"\")"
-                    : " + ::rewright::spellOption(@flag@, this->@name@)",
-                {{"name", option.cppName}, {"flag", quote(argument.flag)}});
+                      ? " + (this->@name@.hasValue() ? "
+                        "::rewright::spellOption(@flag@, this->@name@) : \"\")"
+                      : " + ::rewright::spellOption(@flag@, this->@name@)",
+                  {{"name", option.cppName}, {"flag", quote(argument.flag)}});
   };
-  return "{\n" + joinMapped(steps, "", [&](const Step &step) {
-           return "      ::rewright::Step{" + quote(step.flag) +
-                  ", std::string()" +
-                  joinMapped(step.arguments, "", emitArgument) + ", " +
-                  (step.body.empty() ? "{}" : emitSteps(step.body, pass)) +
-                  ", " + itostr(step.maxRounds) + "},\n";
-         }) + "  }";
+  return "{\n" +
+         joinMapped(
+             steps, "",
+             [&](const Step &step) {
+               return "      ::rewright::Step{" + quote(step.flag) +
+                      ", std::string()" +
+                      joinMapped(step.arguments, "", emitArgument) + ", " +
+                      (step.body.empty() ? "{}" : emitSteps(step.body, pass)) +
+                      ", " + itostr(step.maxRounds) + "},\n";
+             }) +
+         "  }";
 }
 
 static std::string emitBody(const Pass &pass, const File &file) {
@@ -212,7 +225,8 @@ static std::string emitBody(const Pass &pass, const File &file) {
   if (pass.kind == Kind::Cpp)
     return pass.body.empty()
                ? ""
-               : run + " {" + atLine(pass.body.loc, pass.body.text + "}") + "\n";
+               : run + " {" + atLine(pass.body.loc, pass.body.text + "}") +
+                     "\n";
   return expand(
       pass.kind == Kind::Rewrite      ? kRewrite
       : pass.kind == Kind::Conversion ? kConversion
@@ -241,10 +255,10 @@ static std::string emitBody(const Pass &pass, const File &file) {
 
 std::string emitPassDefinition(const Pass &pass, const File &file) {
   std::string text = emitBody(pass, file) + emitRunOnOperation(pass);
-  Substitutions values = {
-      {"Pass", pass.name},
-      {"register", pass.replacesUpstream ? StringRef("replacePass")
-                                         : StringRef("registerPass")}};
+  Substitutions values = {{"Pass", pass.name},
+                          {"register", pass.replacesUpstream
+                                           ? StringRef("replacePass")
+                                           : StringRef("registerPass")}};
   if (!pass.options.empty())
     text += expand(R"(
 std::unique_ptr<::mlir::Pass> create@Pass@(@Pass@Options options) {
@@ -252,7 +266,7 @@ std::unique_ptr<::mlir::Pass> create@Pass@(@Pass@Options options) {
 }
 
 )",
-                 values);
+                   values);
   return text + expand(R"(
 std::unique_ptr<::mlir::Pass> create@Pass@() {
   return std::unique_ptr<::mlir::Pass>(new @Pass@);
@@ -264,7 +278,7 @@ void register@Pass@() {
 }
 
 )",
-                     values);
+                       values);
 }
 
 } // namespace rewright::gen

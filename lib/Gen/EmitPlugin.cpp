@@ -22,8 +22,12 @@ std::string emitPluginSource(const Library &library) {
     using namespace ::@scope@;
     return @create@;
   });
-)", {{"scope", file.cppNamespace},
-     {"create", pass.constructor.empty() ? "::" + file.cppNamespace + "::create" + pass.name + "()" : atLine(pass.constructor)}});
+)",
+                       {{"scope", file.cppNamespace},
+                        {"create", pass.constructor.empty()
+                                       ? "::" + file.cppNamespace + "::create" +
+                                             pass.name + "()"
+                                       : atLine(pass.constructor)}});
     }
     generated += "#include <" + file.stem + ".td.cpp>\n";
     SmallString<256> body(file.path);
@@ -31,7 +35,8 @@ std::string emitPluginSource(const Library &library) {
     if (sys::fs::exists(body))
       bodies += ("#include \"" + body + "\"\n").str();
   }
-  return kBanner.str() + generated + "#include <" + library.request.name + "Registration.cpp>\n" + bodies +
+  return kBanner.str() + generated + "#include <" + library.request.name +
+         "Registration.cpp>\n" + bodies +
          expand(R"(
 
 extern "C" __attribute__((visibility("default"))) void
@@ -42,7 +47,9 @@ rewrightRegister(::mlir::DialectRegistry &registry) {
 extern "C" __attribute__((visibility("default"))) const char rewrightPython[] = @python@;
 )",
                 {{"scope", library.request.cppNamespace},
-                 {"Name", library.request.name}, {"passes", passes}, {"python", quote(emitPython(all, /*asStub=*/false))}});
+                 {"Name", library.request.name},
+                 {"passes", passes},
+                 {"python", quote(emitPython(all, /*asStub=*/false))}});
 }
 
 } // namespace rewright::gen

@@ -18,8 +18,8 @@ namespace rewright::gen {
 /// A name that no other file of any library has.
 static std::string getSymbol(const File &file) {
   return pascalCase(sys::path::filename(file.stem)) + "_" +
-         utohexstr(uint32_t(
-             xxh3_64bits(file.library + " " + file.cppNamespace + " " + file.stem)));
+         utohexstr(uint32_t(xxh3_64bits(file.library + " " + file.cppNamespace +
+                                        " " + file.stem)));
 }
 
 std::string getPassRegistration(const File &file) {
@@ -35,7 +35,8 @@ std::string getRewriterNamespace(const File &file) {
 }
 
 /// Signature -> body.
-static std::map<std::string, std::string> listFunctions(const Library &library) {
+static std::map<std::string, std::string>
+listFunctions(const Library &library) {
   std::string all = "void register" + library.request.name + "Passes()";
   std::string dialects = "void register" + library.request.name +
                          "Dialects([[maybe_unused]] ::mlir::DialectRegistry "
@@ -43,8 +44,9 @@ static std::map<std::string, std::string> listFunctions(const Library &library) 
   std::map<std::string, std::string> functions = {{all, ""}, {dialects, ""}};
   for (const File &file : library.files) {
     if (!file.dialects.empty())
-      functions[dialects] += "  ::rewright::files::" +
-                             getDialectRegistration(file) + "(registry);\n";
+      functions[dialects] +=
+          "  ::rewright::files::" + getDialectRegistration(file) +
+          "(registry);\n";
     if (file.passes.empty())
       continue;
     std::string call =
@@ -76,9 +78,9 @@ std::string emitRegistrationSource(const Library &library) {
   }
   for (const auto &[signature, body] : listFunctions(library))
     definitions += signature + " {\n" + body + "}\n";
-  return kBanner.str() + "#include \"" + library.request.name + "Registration.h\"\n\n" +
-         inNamespace("rewright::files", declarations) + "\n" +
-         inNamespace(library.request.cppNamespace, definitions);
+  return kBanner.str() + "#include \"" + library.request.name +
+         "Registration.h\"\n\n" + inNamespace("rewright::files", declarations) +
+         "\n" + inNamespace(library.request.cppNamespace, definitions);
 }
 
 } // namespace rewright::gen

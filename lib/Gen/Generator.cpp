@@ -9,7 +9,8 @@ using namespace llvm;
 namespace rewright::gen {
 
 const File *Library::findFile(StringRef path) const {
-  auto found = find_if(files, [&](const File &file) { return file.path == path; });
+  auto found =
+      find_if(files, [&](const File &file) { return file.path == path; });
   return found == files.end() ? nullptr : &*found;
 }
 
@@ -37,7 +38,8 @@ static File locateFile(const Request &request, StringRef path) {
   file.name = stem.str();
   sys::path::replace_extension(stem, "");
   file.group = sys::path::parent_path(stem);
-  file.stem = (request.prefix + (request.prefix.empty() ? "" : "/") + stem).str();
+  file.stem =
+      (request.prefix + (request.prefix.empty() ? "" : "/") + stem).str();
   return file;
 }
 
@@ -56,7 +58,8 @@ static bool analyze(Library &library) {
   for (const std::string &path : request.catalogs)
     library.catalog.load(path);
 
-  Strings systemDirs = {getRealPath(share + "/td"), getRealPath(share + "/td/rewright"),
+  Strings systemDirs = {getRealPath(share + "/td"),
+                        getRealPath(share + "/td/rewright"),
                         getRealPath(getMlirIncludeDir())};
   Strings paths = request.files;
   for (size_t i = 0; i < paths.size() && !hadError(); ++i) {
@@ -107,8 +110,9 @@ static void writeDepfile(const Library &library, StringRef target) {
     paths.insert(file.path);
     paths.insert(file.dependencies.begin(), file.dependencies.end());
   }
-  writeFile(library.request.depfile,
-            escape(target) + ": " + joinMapped(paths, " \\\n  ", escape) + "\n");
+  writeFile(library.request.depfile, escape(target) + ": " +
+                                         joinMapped(paths, " \\\n  ", escape) +
+                                         "\n");
 }
 
 /// Writes the examples' tests, and removes those of examples that are gone.
@@ -133,12 +137,12 @@ bool generateLibrary(const Request &request) {
   std::map<std::string, std::string> sources;
   for (const File &file : library.files) {
     MlirTblgen tblgen(file, library.getIncludeDirs(file));
-    sources[file.stem + ".h.inc"] =
-        emitPassMacros(file, /*isInLibrary=*/true);
+    sources[file.stem + ".h.inc"] = emitPassMacros(file, /*isInLibrary=*/true);
     sources[file.stem + ".td.h"] = emitHeader(file, tblgen);
     sources[file.stem + ".td.cpp"] = emitSource(file, tblgen);
   }
-  std::string prefix = (request.prefix.empty() ? "" : request.prefix + "/") + request.name;
+  std::string prefix =
+      (request.prefix.empty() ? "" : request.prefix + "/") + request.name;
   sources[prefix + "Registration.h"] = emitRegistrationHeader(library);
   sources[prefix + "Registration.cpp"] = emitRegistrationSource(library);
   if (request.plugin)
@@ -173,9 +177,9 @@ bool generatePassMacros(const Request &request) {
   Library library = {request};
   if (!analyze(library))
     return false;
-  writeFile(request.output,
-            finishLines(emitPassMacros(library.files.front(), /*isInLibrary=*/false),
-                        request.output));
+  writeFile(request.output, finishLines(emitPassMacros(library.files.front(),
+                                                       /*isInLibrary=*/false),
+                                        request.output));
   writeDepfile(library, request.output);
   return !hadError();
 }

@@ -122,21 +122,22 @@ bool indexUpstream(const Request &request) {
   for (StringRef line : split(help, '\n'))
     if (line.consume_front("  -"))
       catalog.toolFlags +=
-          line.ltrim('-').take_until([](char c) {
-            return StringRef(" =[").contains(c);
-          }).str() + " ";
+          line.ltrim('-')
+              .take_until([](char c) { return StringRef(" =[").contains(c); })
+              .str() +
+          " ";
 
   StringRef dialects =
       StringRef(help).split("Available Dialects:").second.split('\n').first;
   catalog.dialectNames = join(split(dialects, ','), "") + " ";
 
-  json::Value index =
-      json::Object{{"passes", std::move(passes)},
-                   {"classesByHeader", toObject(catalog.classesByHeader)},
-                   {"headersByRecordFile", toObject(catalog.headersByRecordFile)},
-                   {"dialectNames", catalog.dialectNames},
-                   {"toolFlags", catalog.toolFlags},
-                   {"testFlags", catalog.testFlags}};
+  json::Value index = json::Object{
+      {"passes", std::move(passes)},
+      {"classesByHeader", toObject(catalog.classesByHeader)},
+      {"headersByRecordFile", toObject(catalog.headersByRecordFile)},
+      {"dialectNames", catalog.dialectNames},
+      {"toolFlags", catalog.toolFlags},
+      {"testFlags", catalog.testFlags}};
   writeFile(request.output, formatv("{0}\n", index).str());
   return !hadError();
 }

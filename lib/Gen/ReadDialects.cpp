@@ -34,9 +34,16 @@ static Member readOp(const Records &records, const Record *record,
     member.parts.push_back({role.str(), name.str(), description.str()});
   };
   for (const auto &operand : op.getOperands())
-    add("operand", operand.name, operand.constraint.getSummary() + (operand.isOptional() ? " (optional)" : ""));
+    add("operand", operand.name,
+        operand.constraint.getSummary() +
+            (operand.isOptional() ? " (optional)" : ""));
   for (const auto &attribute : op.getAttributes())
-    add("attribute", attribute.name, attribute.attr.getSummary() + (attribute.attr.hasDefaultValue() ? " (default: " + attribute.attr.getDefaultValue().str() + ")" : attribute.attr.isOptional() ? " (optional)" : ""));
+    add("attribute", attribute.name,
+        attribute.attr.getSummary() +
+            (attribute.attr.hasDefaultValue()
+                 ? " (default: " + attribute.attr.getDefaultValue().str() + ")"
+             : attribute.attr.isOptional() ? " (optional)"
+                                           : ""));
   for (const auto &result : op.getResults())
     add("result", result.name, result.constraint.getSummary());
   for (const auto &region : op.getRegions())
@@ -44,8 +51,9 @@ static Member readOp(const Records &records, const Record *record,
 
   if (op.getTrait("::mlir::OpTrait::ConstantLike") && op.getNumArgs() == 1 &&
       op.getNumNativeAttributes() == 1)
-    dialect.constants.push_back({member.cppClass, op.getAttribute(0).name.str(),
-                                 op.getAttribute(0).attr.getStorageType().str()});
+    dialect.constants.push_back(
+        {member.cppClass, op.getAttribute(0).name.str(),
+         op.getAttribute(0).attr.getStorageType().str()});
   return member;
 }
 
@@ -53,11 +61,11 @@ static Member readAttrOrType(const Records &records, const Record *record,
                              const Dialect &dialect) {
   tblgen::AttrOrTypeDef def(record);
   bool isType = record->isSubClassOf("TypeDef");
-  Member member = readMember(
-      records, record, isType ? "type" : "attribute",
-      (isType ? "!" : "#") + dialect.name + "." +
-          def.getMnemonic().value_or(def.getCppClassName()).str(),
-      qualify(dialect.cppNamespace, def.getCppClassName()));
+  Member member =
+      readMember(records, record, isType ? "type" : "attribute",
+                 (isType ? "!" : "#") + dialect.name + "." +
+                     def.getMnemonic().value_or(def.getCppClassName()).str(),
+                 qualify(dialect.cppNamespace, def.getCppClassName()));
   for (const tblgen::AttrOrTypeParameter &parameter : def.getParameters())
     member.parts.push_back(
         {"parameter", parameter.getName().str(),
@@ -104,19 +112,19 @@ static Dialect readDialect(const Records &records, const Record *record) {
   auto wants = [&](StringRef hook) {
     return isGenerated && record->getValueAsBit(hook);
   };
-  Dialect dialect = {.name = getText(record, "name"),
-                     .cppNamespace = getText(record, "cppNamespace"),
-                     .cppClass = getDialectClass(record),
-                     .summary = dedent(getText(record, "summary")),
-                     .description = dedent(getText(record, "description")),
-                     .dependencies = getTexts(record, "dependentDialects"),
-                     .extraInitialize = records.getCode(record, "extraInitialize"),
-                     .hasCanonicalizer = wants("hasCanonicalizer"),
-                     .materializesConstants = wants("hasConstantMaterializer"),
-                     .parsesTypes = wants("useDefaultTypePrinterParser"),
-                     .parsesAttributes =
-                         wants("useDefaultAttributePrinterParser"),
-                     .loc = records.locate(record)};
+  Dialect dialect = {
+      .name = getText(record, "name"),
+      .cppNamespace = getText(record, "cppNamespace"),
+      .cppClass = getDialectClass(record),
+      .summary = dedent(getText(record, "summary")),
+      .description = dedent(getText(record, "description")),
+      .dependencies = getTexts(record, "dependentDialects"),
+      .extraInitialize = records.getCode(record, "extraInitialize"),
+      .hasCanonicalizer = wants("hasCanonicalizer"),
+      .materializesConstants = wants("hasConstantMaterializer"),
+      .parsesTypes = wants("useDefaultTypePrinterParser"),
+      .parsesAttributes = wants("useDefaultAttributePrinterParser"),
+      .loc = records.locate(record)};
   for (const Record *def : records.getAll("AttrOrTypeDef"))
     if (def->getValueAsDef("dialect") == record)
       dialect.members.push_back(readAttrOrType(records, def, dialect));

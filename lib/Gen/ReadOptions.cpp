@@ -16,7 +16,8 @@ Enum readEnum(const Records &records, const Record *record) {
                        ? qualify("", getText(record, "cppType"))
                        : record->getName().str();
   if (record->isAnonymous() && !record->isSubClassOf("ExistingEnum"))
-    error(result.loc, "an enum needs a name: write `def Name : OptionEnum<...>`");
+    error(result.loc,
+          "an enum needs a name: write `def Name : OptionEnum<...>`");
   for (const Record *choice : record->getValueAsListOfDefs("choices"))
     result.choices.push_back({getText(choice, "argument"),
                               getText(choice, "cppName"),
@@ -62,13 +63,15 @@ static void classify(Option &option) {
 
 /// The values that an upstream `Option` lists with `clEnumValN`.
 static std::vector<Enum::Choice> parseEnumValues(StringRef flags) {
-  static const Regex entry("clEnumValN\\([[:space:]]*([A-Za-z0-9_:]+),"
-                           "[[:space:]]*\"([^\"]*)\",(([[:space:]]*\"[^\"]*\")*)");
+  static const Regex entry(
+      "clEnumValN\\([[:space:]]*([A-Za-z0-9_:]+),"
+      "[[:space:]]*\"([^\"]*)\",(([[:space:]]*\"[^\"]*\")*)");
   std::vector<Enum::Choice> choices;
   for (SmallVector<StringRef> groups; entry.match(flags, &groups);
        flags = flags.drop_front(groups[0].end() - flags.begin())) {
     std::string description;
-    for (auto [index, piece] : enumerate(SmallVector<StringRef>(split(groups[3], '"'))))
+    for (auto [index, piece] :
+         enumerate(SmallVector<StringRef>(split(groups[3], '"'))))
       if (index % 2)
         description += piece;
     StringRef name = groups[1].substr(groups[1].rfind(':') + 1);

@@ -124,9 +124,10 @@ static Pass readPass(const Records &records, const Record *record) {
     pass.replacesUpstream = record->getValueAsBit("replacesUpstream");
     for (const Record *example : record->getValueAsListOfDefs("examples"))
       pass.examples.push_back(
-          {records.getCode(example, "input"), records.getCode(example, "checks"),
-           getText(example, "passOptions"),
-           example->getValueAsBit("expectsFailure"), getTexts(example, "toolFlags"), records.locate(example)});
+          {records.getCode(example, "input"),
+           records.getCode(example, "checks"), getText(example, "passOptions"),
+           example->getValueAsBit("expectsFailure"),
+           getTexts(example, "toolFlags"), records.locate(example)});
   }
   if (record->isSubClassOf("GeneratedPass"))
     readGeneratedPass(records, record, pass);

@@ -120,7 +120,8 @@ void Resolver::resolve() {
     includeRecordFile(path);
   for (const Code &code : concat<const Code>(file.declarations, file.snippets))
     includeNamesIn(code.text);
-  if (!file.dialects.empty() || !file.irEnums.empty() || !file.interfaces.empty())
+  if (!file.dialects.empty() || !file.irEnums.empty() ||
+      !file.interfaces.empty())
     file.headers.insert("rewright/Support/Dialect.h");
   for (Dialect &dialect : file.dialects) {
     for (const std::string &name :

@@ -17,7 +17,8 @@ static void checkSeesAll(const Dialect &whole, const File &owner,
   }
   auto check = [&](const auto &parts, const auto &known) {
     for (const auto &part : parts) {
-      if (any_of(known, [&](const auto &seen) { return seen.name == part.name; }))
+      if (any_of(known,
+                 [&](const auto &seen) { return seen.name == part.name; }))
         continue;
       error(part.loc, "one file must see all of the dialect '" + whole.name +
                           "'; include this file from " + owner.path);
@@ -48,12 +49,17 @@ void resolveDialects(Library &library) {
   for (auto &[name, entry] : owners) {
     auto &[file, dialect] = entry;
     if (hasWord(library.catalog.dialectNames, name))
-      error(dialect.loc, "the name '" + name + "' belongs to one of MLIR's dialects");
+      error(dialect.loc,
+            "the name '" + name + "' belongs to one of MLIR's dialects");
     else if (!library.findFile(dialect.loc.file))
-      error(dialect.loc, "the dialect '" + name + "' belongs to another "
-                         "library, so " + file->path + " cannot add to it");
-    else if (!all_of(split(StringRef(dialect.cppClass).ltrim(':'), "::"), isIdentifier))
-      error(dialect.loc, "'" + dialect.cppClass + "' is not a C++ name; set `cppNamespace`");
+      error(dialect.loc, "the dialect '" + name +
+                             "' belongs to another "
+                             "library, so " +
+                             file->path + " cannot add to it");
+    else if (!all_of(split(StringRef(dialect.cppClass).ltrim(':'), "::"),
+                     isIdentifier))
+      error(dialect.loc,
+            "'" + dialect.cppClass + "' is not a C++ name; set `cppNamespace`");
     std::map<std::string, Location> seen;
     std::string header = file->stem + ".td.h";
     library.catalog.addClass(header, dialect.cppClass);

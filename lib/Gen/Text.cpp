@@ -45,7 +45,8 @@ std::optional<std::string> readFile(const Twine &path) {
 
 void writeFile(const Twine &path, StringRef text) {
   std::string name = path.str();
-  if (auto old = MemoryBuffer::getFile(name); old && (*old)->getBuffer() == text)
+  if (auto old = MemoryBuffer::getFile(name);
+      old && (*old)->getBuffer() == text)
     return;
   // If this fails, so does the write, which is reported.
   std::ignore = sys::fs::create_directories(sys::path::parent_path(name));

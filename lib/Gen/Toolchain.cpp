@@ -89,8 +89,8 @@ static std::vector<SnippetLine> splitSnippets(ArrayRef<Code> snippets) {
   std::vector<SnippetLine> lines;
   for (const Code &snippet : snippets) {
     for (auto [index, text] : enumerate(splitLines(snippet.text))) {
-      SnippetLine line = {.loc = {snippet.loc.file,
-                                  snippet.loc.line + unsigned(index)}};
+      SnippetLine line = {
+          .loc = {snippet.loc.file, snippet.loc.line + unsigned(index)}};
       StringRef rest = text.trim();
       for (SmallVector<StringRef> found; placeholder.match(rest, &found);
            rest = rest.drop_front(found[0].end() - rest.begin()))
@@ -124,12 +124,14 @@ static std::string attribute(StringRef text, ArrayRef<SnippetLine> snippets,
       rawStringEnd = ")" + raw.split('(').first.str() + "\"";
     if (line.contains(rawStringEnd))
       rawStringEnd.clear();
-    if (!isFree || isContinued || !rawStringEnd.empty() || line.trim().empty()) {
+    if (!isFree || isContinued || !rawStringEnd.empty() ||
+        line.trim().empty()) {
       result += line.str() + "\n";
       continue;
     }
-    const auto *snippet = find_if(
-        snippets, [&](const SnippetLine &entry) { return entry.occursIn(line); });
+    const auto *snippet = find_if(snippets, [&](const SnippetLine &entry) {
+      return entry.occursIn(line);
+    });
     std::string placed =
         atLine(snippet == snippets.end() ? fallback : snippet->loc, line);
     result += StringRef(placed).trim('\n').str() + "\n";
@@ -148,8 +150,9 @@ std::string MlirTblgen::runRewriters(ArrayRef<const Pattern *> patterns) const {
   std::string output = runRaw({"-gen-rewriters"});
   // Shared helpers come first, then every pattern in sight, then a function
   // that adds them all.
-  StringRef classes =
-      StringRef(output).rsplit("[[maybe_unused]] void populateWithGenerated").first;
+  StringRef classes = StringRef(output)
+                          .rsplit("[[maybe_unused]] void populateWithGenerated")
+                          .first;
   SmallVector<StringRef> chunks(split(classes, "/* Generated from:"));
   std::vector<SnippetLine> snippets = splitSnippets(file.snippets);
   std::string text = attribute(chunks.front(), snippets, {});

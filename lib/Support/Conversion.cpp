@@ -71,7 +71,8 @@ LogicalResult rewright::applyConversion(Operation *root, const Pass &pass,
   for (const auto &pattern : patterns.getNativePatterns())
     logger.declare(*pattern);
   if (spec.convertsSignatures) {
-    populateAnyFunctionOpInterfaceTypeConversionPattern(patterns, typeConverter);
+    populateAnyFunctionOpInterfaceTypeConversionPattern(patterns,
+                                                        typeConverter);
     populateCallOpTypeConversionPattern(patterns, typeConverter);
     populateReturnOpTypeConversionPattern(patterns, typeConverter);
     populateBranchOpInterfaceTypeConversionPattern(patterns, typeConverter);
@@ -89,8 +90,8 @@ LogicalResult rewright::applyConversion(Operation *root, const Pass &pass,
     Rule rule = entry->second;
     std::optional<bool> isLegal;
     if (rule.set)
-      isLegal = rule.setIsLegal ==
-                (!rule.set->condition || rule.set->condition(op));
+      isLegal =
+          rule.setIsLegal == (!rule.set->condition || rule.set->condition(op));
     else if (rule.isDependency || isa<UnrealizedConversionCastOp>(op))
       isLegal = true;
     if (spec.convertsSignatures && isLegal.value_or(true))

@@ -38,15 +38,17 @@ LogicalResult rewright::checkRange(StringRef pass, StringRef option,
                                    int64_t maximum, ErrorHandler onError) {
   for (int64_t value : values)
     if (value < minimum || value > maximum)
-      return onError(formatv("option '{0}' of '{1}' is {2}, but must be {3} {4}",
-                             option, pass, value,
-                             value < minimum ? "at least" : "at most",
-                             value < minimum ? minimum : maximum)
-                         .str());
+      return onError(
+          formatv("option '{0}' of '{1}' is {2}, but must be {3} {4}", option,
+                  pass, value, value < minimum ? "at least" : "at most",
+                  value < minimum ? minimum : maximum)
+              .str());
   return success();
 }
 
-std::string rewright::spellValue(bool value) { return toStringRef(value).str(); }
+std::string rewright::spellValue(bool value) {
+  return toStringRef(value).str();
+}
 
 std::string rewright::spellValue(int64_t value) { return itostr(value); }
 

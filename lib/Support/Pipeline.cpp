@@ -59,9 +59,9 @@ static llvm::hash_code fingerprint(Operation *root) {
       hash = llvm::hash_combine(hash, element);
   };
   root->walk([&](Operation *op) {
-    hash = llvm::hash_combine(hash, op, op->getName(), op->getBlock(),
-                              op->getRawDictionaryAttrs(),
-                              op->hashProperties());
+    hash =
+        llvm::hash_combine(hash, op, op->getName(), op->getBlock(),
+                           op->getRawDictionaryAttrs(), op->hashProperties());
     add(op->getOperands());
     add(op->getResultTypes());
     add(op->getSuccessors());

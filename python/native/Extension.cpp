@@ -15,10 +15,9 @@ nb::str python::decode(llvm::StringRef text) {
 nb::list python::toPython(llvm::ArrayRef<Diagnostic> diagnostics) {
   nb::list list;
   for (const Diagnostic &entry : diagnostics)
-    list.append(getErrorsMember("Diagnostic")(entry.severity,
-                                              decode(entry.message),
-                                              decode(entry.file), entry.line,
-                                              entry.column));
+    list.append(getErrorsMember("Diagnostic")(
+        entry.severity, decode(entry.message), decode(entry.file), entry.line,
+        entry.column));
   return list;
 }
 
@@ -32,8 +31,8 @@ void python::check(llvm::Error error) {
           toPython(static_cast<const DiagnosedError &>(info).diagnostics);
   });
   nb::object type = getErrorsMember("Error");
-  PyErr_SetObject(
-      type.ptr(), type(decode(toString(std::move(error))), diagnostics).ptr());
+  PyErr_SetObject(type.ptr(),
+                  type(decode(toString(std::move(error))), diagnostics).ptr());
   nb::raise_python_error();
 }
 

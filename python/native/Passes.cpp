@@ -21,21 +21,25 @@ static std::string write(const Module &module, bool asBytecode) {
 
 static void bindModule(nb::module_ &module) {
   nb::class_<Module>(module, "Module", "IR that `optimize` returned.")
-      .def("__str__", [](const Module &self) { return decode(write(self, false)); })
+      .def("__str__",
+           [](const Module &self) { return decode(write(self, false)); })
       .def("to_bytecode",
            [](const Module &self) {
              std::string bytecode = write(self, true);
              return nb::bytes(bytecode.data(), bytecode.size());
            })
-      .def("save",
-           [](const Module &self, const std::filesystem::path &path) {
-             callUnlocked([&] {
-               return writeAtomically(path.native(), [&](llvm::raw_ostream &os) {
-                 return self.write(os, path.extension() == ".mlirbc");
-               });
-             });
-           }, nb::arg("path"))
-      .def("count_ops", &Module::countOps, nb::call_guard<nb::gil_scoped_release>())
+      .def(
+          "save",
+          [](const Module &self, const std::filesystem::path &path) {
+            callUnlocked([&] {
+              return writeAtomically(path.native(), [&](llvm::raw_ostream &os) {
+                return self.write(os, path.extension() == ".mlirbc");
+              });
+            });
+          },
+          nb::arg("path"))
+      .def("count_ops", &Module::countOps,
+           nb::call_guard<nb::gil_scoped_release>())
       .def_prop_ro("diagnostics", [](const Module &self) {
         return toPython(self.getDiagnostics());
       });
@@ -92,12 +96,13 @@ void python::bindPasses(nb::module_ &module) {
                             "both kinds of quotes");
     return text;
   });
-  module.def("check_pass", [](const std::string &flag, const std::string &options) {
-    llvm::Error error = [&] {
-      nb::gil_scoped_release unlocked;
-      return checkPass(flag, options);
-    }();
-    if (error)
-      throw nb::value_error(toString(std::move(error)).c_str());
-  });
+  module.def("check_pass",
+             [](const std::string &flag, const std::string &options) {
+               llvm::Error error = [&] {
+                 nb::gil_scoped_release unlocked;
+                 return checkPass(flag, options);
+               }();
+               if (error)
+                 throw nb::value_error(toString(std::move(error)).c_str());
+             });
 }

@@ -129,7 +129,7 @@ class Catalog:
                 self._add_dialect(dialect)
 
         self.mlir = by_flag(read_library(share / "upstream.json")["passes"])
-        rewright = read_library(share / "passes.json")
+        rewright = read_library(share / "catalogs/RewrightPasses.json")
         is_own = any(library["name"] == rewright["name"] for library in libraries)
         self.inherited = {} if is_own else by_flag(rewright["passes"])
         for record in self.inherited.values():

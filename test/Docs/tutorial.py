@@ -23,7 +23,9 @@ def test_tutorial(tmp_path):
             )
             # "..." stands for any text.
             pattern = ".*".join(map(re.escape, expected.strip().split("...")))
-            assert re.fullmatch(pattern, done.stdout.strip(), re.DOTALL), command + "\n" + done.stdout
+            assert re.fullmatch(pattern, done.stdout.strip(), re.DOTALL), (
+                command + "\n" + done.stdout
+            )
             assert (done.returncode != 0) == ("error:" in expected), command
             commands += 1
     assert commands == TUTORIAL.read_text().count("\n$ ")

@@ -50,7 +50,7 @@ def test_every_input_is_in_the_key(tmp_path):
 
 def test_an_unchanged_file_is_not_compiled_again(tmp_path):
     record = tmp_path / "in.td"
-    record.write_text(HEAD + 'def : Declare<[{\n#warning compiling\n}]>;' + stamp_pass(1))
+    record.write_text(HEAD + "def : Declare<[{\n#warning compiling\n}]>;" + stamp_pass(1))
     assert "compiling" in run("rewright-opt", "--load", record).stderr
     record.touch()
     again = run("rewright-opt", "--load=in.td", "--stamp", cwd=tmp_path)
@@ -123,3 +123,17 @@ def test_the_cache_is_private_and_bounded(tmp_path):
 
     own.chmod(0o777)
     assert "must be yours alone" in fail("rewright-opt", *flags, env=environment)
+
+
+def test_a_pattern_on_onnx_ops(tmp_path):
+    (tmp_path / "in.td").write_text("""include "rewright/Pass.td"
+include "ONNX.td"
+def Twice : Pat<(ONNX_ReluOp (ONNX_ReluOp:$inner $x)), (replaceWithValue $inner)>;
+def Once : RewritePass<"once"> { let patterns = [Twice]; }""")
+    module = """func.func @main_graph(%x: tensor<2xf32>) -> tensor<2xf32> {
+      %0 = onnx.Relu %x : (tensor<2xf32>) -> tensor<2xf32>
+      %1 = onnx.Relu %0 : (tensor<2xf32>) -> tensor<2xf32>
+      onnx.yield %1 : tensor<2xf32>
+    }"""
+    result = succeed("rewright-opt", "--load", tmp_path / "in.td", "--once", stdin=module)
+    assert result.count("onnx.Relu") == 1

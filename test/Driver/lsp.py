@@ -19,7 +19,10 @@ def diagnose(server, path, text):
     ]
     bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
     replies = succeed(
-        "rewright", "lsp", *server, stdin="".join(f"Content-Length: {len(b)}\r\n\r\n{b}" for b in bodies)
+        "rewright",
+        "lsp",
+        *server,
+        stdin="".join(f"Content-Length: {len(b)}\r\n\r\n{b}" for b in bodies),
     )
     for reply in replies.split("Content-Length:")[1:]:
         if "publishDiagnostics" in reply:

@@ -29,7 +29,9 @@ def test_every_flag_and_option_of_mlir_opt():
     ours, theirs = read_help("rewright-opt"), read_help("mlir-opt")
     share = Path(os.environ["REWRIGHT_BUILD_DIR"], "share/rewright")
     index = json.loads((share / "upstream.json").read_text())
-    assert sum(entry["kind"] == "plain" and entry["flag"] in ours for entry in index["passes"]) >= 286
+    assert (
+        sum(entry["kind"] == "plain" and entry["flag"] in ours for entry in index["passes"]) >= 286
+    )
     for flag, options in theirs.items():
         if f" {flag} " not in index["testFlags"] and "test" not in flag:
             assert options <= ours[flag], flag

@@ -10,30 +10,40 @@ using namespace llvm;
 using namespace rewright::gen;
 
 namespace {
-enum class Action : uint8_t { Library, Check, PassMacros, Python, IndexUpstream };
+enum class Action : uint8_t {
+  Library,
+  Check,
+  PassMacros,
+  Python,
+  IndexUpstream
+};
 } // namespace
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
   cl::opt<Action> action(
       cl::desc("Action (default: write a library into the folder -o):"),
-      cl::values(clEnumValN(Action::Check, "check", "Only validate the records"),
-                 clEnumValN(Action::PassMacros, "gen-pass-decls",
-                            "Write one GEN_PASS_* header, as mlir-tblgen does"),
-                 clEnumValN(Action::Python, "gen-python", "Write the Python classes of all known passes"),
-                 clEnumValN(Action::IndexUpstream, "index-upstream",
-                            "Write the catalog of the installed MLIR")));
+      cl::values(
+          clEnumValN(Action::Check, "check", "Only validate the records"),
+          clEnumValN(Action::PassMacros, "gen-pass-decls",
+                     "Write one GEN_PASS_* header, as mlir-tblgen does"),
+          clEnumValN(Action::Python, "gen-python",
+                     "Write the Python classes of all known passes"),
+          clEnumValN(Action::IndexUpstream, "index-upstream",
+                     "Write the catalog of the installed MLIR")));
   cl::list<std::string> files(cl::Positional, cl::desc("<record files>"));
   cl::opt<std::string> output("o", cl::desc("Output folder or file"));
   cl::opt<std::string> depfile("d", cl::desc("Dependency file to write"));
-  cl::list<std::string> includeDirs("I", cl::Prefix, cl::desc("Include folder"));
+  cl::list<std::string> includeDirs("I", cl::Prefix,
+                                    cl::desc("Include folder"));
   cl::list<std::string> roots(
       "root", cl::desc("Folder that output paths and groups are relative to"));
   cl::list<std::string> catalogs(
       "catalog", cl::desc("catalog.json of a library that pipelines may use"));
   cl::opt<std::string> name("name", cl::desc("The Name in registerNamePasses"));
-  cl::opt<std::string> cppNamespace("namespace", cl::init("passes"),
-                                    cl::desc("C++ namespace (default: passes)"));
+  cl::opt<std::string> cppNamespace(
+      "namespace", cl::init("passes"),
+      cl::desc("C++ namespace (default: passes)"));
   cl::opt<std::string> prefix("prefix",
                               cl::desc("Folder of the headers in #include"));
   cl::opt<bool> standalone("standalone",
@@ -46,7 +56,8 @@ int main(int argc, char **argv) {
     problem = "no record file given";
   else if (action == Action::PassMacros && files.size() != 1)
     problem = "--gen-pass-decls takes one record file";
-  else if ((action == Action::Library || action == Action::Python) && output.empty())
+  else if ((action == Action::Library || action == Action::Python) &&
+           output.empty())
     problem = "give --check, or an output with -o";
   if (!problem.empty()) {
     WithColor::error(errs(), "rewright-tblgen") << problem << "\n";
@@ -68,10 +79,12 @@ int main(int argc, char **argv) {
                                         : output.getValue(),
       .depfile = depfile,
       .standalone = standalone,
-.knowsOnnx = plugin || action == Action::Check || action == Action::Python,
+      .knowsOnnx =
+          plugin || action == Action::Check || action == Action::Python,
       .plugin = plugin};
   auto *run = action == Action::IndexUpstream ? indexUpstream
-              : action == Action::PassMacros  ? generatePassMacros : action == Action::Python ? generatePython
+              : action == Action::PassMacros  ? generatePassMacros
+              : action == Action::Python      ? generatePython
                                               : generateLibrary;
   return run(request) ? 0 : 1;
 }

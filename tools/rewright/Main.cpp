@@ -24,7 +24,8 @@ Command::Command(StringRef name, StringRef description, Error (*run)())
 
 /// LLVM's own help would list the thousands of options of its libraries.
 static void printUsage(raw_ostream &os) {
-  os << "usage: rewright COMMAND [--help] ...\n       rewright --version | --prefix\n\n";
+  os << "usage: rewright COMMAND [--help] ...\n       rewright --version | "
+        "--prefix\n\n";
   for (const auto &[name, command] : getCommands())
     os << formatv("  {0,-10}{1}\n", name, command->getDescription());
 }

@@ -88,7 +88,8 @@ static Error check(const Files &files) {
     if (Error error = writeNew(files, scratch))
       return error;
     return handleErrors(execute(check), [](const AlreadyReported &) {
-      return createStringError("the name '" + name + "' is taken; choose another");
+      return createStringError("the name '" + name +
+                               "' is taken; choose another");
     });
   });
 }
@@ -99,7 +100,8 @@ static Error run() {
                              "'; the kinds are pass, dialect and project");
   if (name.empty() || !isAlpha(name.front()) || !isAlnum(name.back()) ||
       !all_of(name, [](char c) { return isAlnum(c) || c == '-' || c == '_'; }))
-    return createStringError("'" + name + "' is not a name: use words of "
+    return createStringError("'" + name +
+                             "' is not a name: use words of "
                              "letters and digits, such as 'drop-casts'");
   if (withCpp && kind != "pass")
     return createStringError("--cpp goes with 'pass'");
@@ -125,9 +127,9 @@ static Error run() {
   for (StringRef path : make_first_range(files))
     outs() << "wrote " << prefix << path << "\n";
   outs() << "next: " << (isProject ? "see " : "rewright test ");
-  sys::printArg(outs(),
-                prefix + fillIn(isProject ? "@kebab@/README.md" : "@Pascal@.td"),
-                /*Quote=*/false);
+  sys::printArg(
+      outs(), prefix + fillIn(isProject ? "@kebab@/README.md" : "@Pascal@.td"),
+      /*Quote=*/false);
   outs() << "\n";
   return Error::success();
 }

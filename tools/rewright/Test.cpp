@@ -11,7 +11,8 @@ using namespace rewright;
 static Error run();
 static Command command("test", "Run the examples of record files", run);
 static cl::list<std::string> files(cl::Positional, cl::OneOrMore,
-                                   cl::sub(command), cl::desc("<record files>"));
+                                   cl::sub(command),
+                                   cl::desc("<record files>"));
 static cl::list<std::string> includeDirs("I", cl::Prefix, cl::sub(command),
                                          cl::desc("Include folder"));
 

@@ -22,10 +22,12 @@ int reportOutcome(llvm::Error error, llvm::StringRef tool);
 
 /// Reads text or bytecode from a file or, for "-", from standard input. The
 /// buffer has no byte-order mark, and is aligned for resource blobs.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readIR(llvm::StringRef path);
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+readIR(llvm::StringRef path);
 
 /// Likewise for IR in memory, which diagnostics will call `name`.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> copyIR(llvm::StringRef ir, llvm::StringRef name);
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+copyIR(llvm::StringRef ir, llvm::StringRef name);
 
 /// Gives `path` what `write` writes or, on any failure, leaves it as it was. A
 /// file keeps its permissions and a link stays a link. "-" is standard output;

@@ -21,7 +21,8 @@ struct LoadRequest {
 };
 
 struct LoadedRecords {
-  /// Adds the dialects, and registers the passes in place of any with their flags.
+  /// Adds the dialects, and registers the passes in place of any with their
+  /// flags.
   void (*registerAll)(mlir::DialectRegistry &registry);
   /// A Python module with the passes' classes.
   const char *pythonSource;

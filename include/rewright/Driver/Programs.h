@@ -22,7 +22,8 @@ llvm::Error execute(const std::vector<std::string> &command);
 
 /// Runs a compiler with its messages in the file `log`. A non-zero status is a
 /// `DiagnosedError` with those messages.
-llvm::Error executeQuietly(const std::vector<std::string> &command, llvm::StringRef log);
+llvm::Error executeQuietly(const std::vector<std::string> &command,
+                           llvm::StringRef log);
 
 /// Calls `use` with a new private folder, which is removed afterwards.
 llvm::Error

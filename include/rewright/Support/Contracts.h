@@ -26,8 +26,7 @@ enum class Contract : uint8_t { NeedsNo, NeedsOnly, Eliminates };
 /// Reports the first op nested in `root` that breaks the contract. `text` is
 /// the sets in words.
 llvm::LogicalResult checkContract(mlir::Operation *root, llvm::StringRef pass,
-                                  Contract contract,
-                                  llvm::ArrayRef<OpSet> sets,
+                                  Contract contract, llvm::ArrayRef<OpSet> sets,
                                   llvm::StringRef text);
 
 /// Whether an operand or a result has such a shape.

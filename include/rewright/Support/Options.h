@@ -7,7 +7,8 @@
 
 namespace rewright {
 
-using ErrorHandler = llvm::function_ref<llvm::LogicalResult(const llvm::Twine &)>;
+using ErrorHandler =
+    llvm::function_ref<llvm::LogicalResult(const llvm::Twine &)>;
 
 /// The spellings of an enum.
 struct Choices {

@@ -20,9 +20,10 @@ void addDependentDialects(llvm::ArrayRef<Step> steps,
                           mlir::DialectRegistry &registry);
 
 /// Runs each step, through `run`, on the outermost ops that it can run on.
-llvm::LogicalResult runSteps(
-    mlir::Operation *root, llvm::StringRef pipeline, llvm::ArrayRef<Step> steps,
-    llvm::function_ref<llvm::LogicalResult(mlir::OpPassManager &)> run);
+llvm::LogicalResult
+runSteps(mlir::Operation *root, llvm::StringRef pipeline,
+         llvm::ArrayRef<Step> steps,
+         llvm::function_ref<llvm::LogicalResult(mlir::OpPassManager &)> run);
 
 } // namespace rewright
 

@@ -54,7 +54,8 @@ splitOutsideBraces(llvm::StringRef text, llvm::StringRef separators) {
   int depth = 0;
   char quote = 0;
   for (size_t i = 0; i <= text.size(); ++i) {
-    if (i == text.size() || (!quote && !depth && separators.contains(text[i]))) {
+    if (i == text.size() ||
+        (!quote && !depth && separators.contains(text[i]))) {
       if (llvm::StringRef piece = text.slice(start, i).trim(); !piece.empty())
         pieces.push_back(piece);
       start = i + 1;

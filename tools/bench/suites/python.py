@@ -22,7 +22,11 @@ for _ in range(int(sys.argv[3])):
 print(statistics.median(times))
 """
 SIDES: list[Command] = [
-    [sys.executable, "-c", f"import sys; sys.path.insert(0, {str(BUILD / 'python')!r})" + IN_PYTHON],
+    [
+        sys.executable,
+        "-c",
+        f"import sys; sys.path.insert(0, {str(BUILD / 'python')!r})" + IN_PYTHON,
+    ],
     [BUILD / "bench" / "rewright-bench-optimize"],
 ]
 

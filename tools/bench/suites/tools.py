@@ -108,5 +108,7 @@ def run() -> Iterator[Table]:
         ("edit to output, beside the usual way at -O2", edited, optimised),
         ("edit to output, beside the usual way at -O0", edited, unoptimised),
     ]:
-        table.rows.append([case, format_seconds(own), format_seconds(peer), format_ratio(peer / own)])
+        table.rows.append(
+            [case, format_seconds(own), format_seconds(peer), format_ratio(peer / own)]
+        )
     yield table
