@@ -25,3 +25,6 @@ rewright_sources(onnx_sources unit/ONNX)
 list(REMOVE_ITEM sources ${onnx_sources})
 add_test_program(rewright-unit-tests unit RewrightPrecompiled ${sources})
 target_link_libraries(rewright-unit-tests PRIVATE RewrightPasses GTest::gtest_main)
+add_test_program(onnx-unit-tests unit RewrightOnnx ${onnx_sources})
+target_link_libraries(onnx-unit-tests PRIVATE RewrightOnnxDriver RewrightOnnxPasses
+  GTest::gtest_main)

@@ -130,16 +130,49 @@ struct StepReporter : PassInstrumentation {
 };
 } // namespace
 
+/// Takes the text before the first comma that is not in brackets.
+static StringRef takeElement(StringRef &pipeline) {
+  int depth = 0;
+  StringRef element = pipeline.take_until([&](char c) {
+    depth += (c == '(' || c == '{') - (c == ')' || c == '}');
+    return c == ',' && depth == 0;
+  });
+  pipeline = pipeline.substr(element.size() + 1);
+  return element.trim();
+}
+
+/// Unlike MLIR's parser, this nests a pass under the ops that it runs on.
+static LogicalResult addPasses(StringRef pipeline, PassManager &passes,
+                               raw_ostream &errors) {
+  auto complain = [&](const Twine &message) {
+    errors << message;
+    return failure();
+  };
+  while (!pipeline.empty()) {
+    StringRef element = takeElement(pipeline);
+    auto [flag, options] = element.split('{');
+    const PassRegistryEntry *entry = lookupPassOrPipeline(flag.rtrim());
+    bool isPlain = entry && (flag == element || options.consume_back("}"));
+    if (failed(isPlain ? entry->addToPipeline(passes, options, complain)
+                       : parsePassPipeline(element, passes, errors)))
+      return failure();
+  }
+  return success();
+}
+
 Error ModelFile::transform(const SimplifyOptions &options) {
   static std::once_flag once;
-  std::call_once(once, registerOnnxPasses);
+  std::call_once(once, [] {
+    registerUpstreamPasses();
+    registerOnnxPasses();
+  });
 
   MLIRContext *context = module->getContext();
   PassManager passes(context, ModuleOp::getOperationName(),
                      PassManager::Nesting::Implicit);
   std::string complaint;
   llvm::raw_string_ostream complaints(complaint);
-  if (failed(parsePassPipeline(options.passes, passes, complaints)))
+  if (failed(addPasses(options.passes, passes, complaints)))
     return llvm::createStringError("cannot run the passes '" + options.passes +
                                    "': " + StringRef(complaint).trim());
   // Verifying once costs less than after each pass, and refuses as much.
@@ -226,8 +259,11 @@ Error ModelFile::saveIR(StringRef path) const {
     return collectErrors(getModule().getContext(), name, [&] {
       if (path.ends_with(".mlirbc"))
         return writeBytecodeToFile(getModule(), os);
-      getModule().print(os,
-                        OpPrintingFlags().enableDebugInfo().assumeVerified());
+      // Locations read better in place, but then MLIR prints no resources.
+      auto flags = OpPrintingFlags().enableDebugInfo().assumeVerified();
+      bool isLocal = !findResource(getModule(), std::not_fn(isElided));
+      getModule().print(os, flags.useLocalScope(isLocal));
+      os << (isLocal ? "\n" : "");
       return success();
     });
   });

@@ -1,5 +1,6 @@
 #include "rewright/OnnxIO/Bytes.h"
 
+#include "rewright/Dialect/ONNX/MappedFiles.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -32,6 +33,6 @@ void Bytes::write(raw_ostream &os) const {
         os << many;
     }
     for (; repeats != 0; --repeats)
-      os << bytes;
+      readInParts(bytes, [&](StringRef part) { os << part; });
   }
 }

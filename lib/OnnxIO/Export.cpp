@@ -4,24 +4,34 @@ using namespace mlir;
 using namespace rewright;
 using namespace rewright::onnx;
 
-LogicalResult onnx::checkNotElided(ModuleOp module) {
+Operation *onnx::findResource(ModuleOp module,
+                              function_ref<bool(Attribute)> isWanted) {
   AttrTypeWalker walker;
-  walker.addWalk([](DenseResourceElementsAttr value) {
-    return isElided(value) ? WalkResult::interrupt() : WalkResult::skip();
+  walker.addWalk([&](DenseResourceElementsAttr value) {
+    return isWanted(value) ? WalkResult::interrupt() : WalkResult::skip();
   });
-  WalkResult result = module.walk([&](Operation *op) {
-    if (!walker.walk(op->getAttrDictionary()).wasInterrupted())
-      return WalkResult::advance();
-    emitError(op->getLoc(), "a constant's value was elided, so this IR is only "
-                            "for reading; start again from the model");
-    return WalkResult::interrupt();
+  Operation *found = nullptr;
+  module.walk([&](Operation *op) {
+    WalkResult result = walker.walk(op->getAttrDictionary());
+    if (result.wasInterrupted())
+      found = op;
+    return result;
   });
-  return failure(result.wasInterrupted());
+  return found;
+}
+
+LogicalResult onnx::checkNotElided(ModuleOp module) {
+  Operation *op = findResource(module, isElided);
+  return op ? emitError(op->getLoc(),
+                        "a constant's value was elided, so this IR is only for "
+                        "reading; start again from the model")
+            : success();
 }
 
 /// The opsets that hold in `function`, with a version for each domain in use.
-static std::vector<OperatorSetIdProto> exportOpsets(func::FuncOp function,
-                                                    bool inherits) {
+/// Export `addsNodes` of the default domain for constants and copies.
+static std::vector<OperatorSetIdProto>
+exportOpsets(func::FuncOp function, bool inherits, bool addsNodes) {
   llvm::MapVector<StringRef, int64_t> versions;
   auto add = [&](StringRef domain) {
     if (auto [entry, isNew] =
@@ -40,7 +50,8 @@ static std::vector<OperatorSetIdProto> exportOpsets(func::FuncOp function,
     else if (auto custom = dyn_cast<CustomOp>(op))
       add(custom.getDomain());
   });
-  if (versions.empty())
+
+  if (versions.empty() || addsNodes)
     add("");
   std::vector<OperatorSetIdProto> opsets;
   for (auto [domain, version] : versions)
@@ -66,12 +77,14 @@ static FailureOr<ExportedModel> encodeModel(ModuleOp module,
       FunctionProto &proto = model.functions.emplace_back();
       if (failed(exportFunction(function, proto, tensors, output)))
         return failure();
-      proto.opsetImport = exportOpsets(function, /*inherits=*/false);
+      proto.opsetImport =
+          exportOpsets(function, /*inherits=*/false, /*addsNodes=*/true);
     } else {
       model.graph = std::make_unique<GraphProto>();
       if (failed(exportMain(function, *model.graph, tensors, output)))
         return failure();
-      model.opsetImport = exportOpsets(function, /*inherits=*/true);
+      model.opsetImport = exportOpsets(function, /*inherits=*/true,
+                                       output.addedIdentities != 0);
     }
   }
   if (!model.graph)

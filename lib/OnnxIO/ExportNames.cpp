@@ -22,7 +22,7 @@ Names::Names(func::FuncOp function, ArrayRef<StringRef> inputs,
       values.try_emplace(value, name);
 
   // Of the ops that a rewrite gave one location, the last has the old value.
-  DenseSet<StringAttr> nodeNames;
+  DenseSet<std::pair<Block *, StringAttr>> nodeNames;
   function.getBody().walk<WalkOrder::PostOrder, ReverseIterator>(
       [&](Operation *op) {
         if (op->hasTrait<OpTrait::IsTerminator>())
@@ -36,10 +36,10 @@ Names::Names(func::FuncOp function, ArrayRef<StringRef> inputs,
           for (BlockArgument argument : region.getArguments())
             for (StringAttr name : Origin::of(argument.getLoc()).outputs)
               claim(argument, name);
-        if (origin.name && !origin.name.empty() && !isa<ConstantOp, NoneOp>(op))
-          nodes[op] = nodeNames.insert(origin.name).second
-                          ? origin.name.strref()
-                          : StringRef();
+        if (origin.name && !origin.name.empty() &&
+            !isa<ConstantOp, NoneOp>(op) &&
+            nodeNames.insert({op->getBlock(), origin.name}).second)
+          nodes[op] = origin.name;
       });
 }
 

@@ -30,12 +30,13 @@ LogicalResult TensorWriter::writeTensorType(Type type,
   proto->shape = std::make_unique<TensorShapeProto>();
   for (const Dim &dim : *dims) {
     TensorShapeProtoDimension &entry = proto->shape->dim.emplace_back();
-    if (StringAttr symbol = dim.getSymbol())
-      entry.dimParam = symbol;
-    else if (dim.getConstant())
-      entry.dimValue = dim.getConstant();
-    else if (dim.isKnown())
-      entry.dimParam = save(dim.str());
+    entry.dimValue = dim.getConstant();
+    if (entry.dimValue)
+      continue;
+    // Shape inference puts a `?` in the symbols that mean nothing outside it.
+    std::string name = dim.getSymbol() ? dim.getSymbol().str() : dim.str();
+    if (!StringRef(name).contains('?'))
+      entry.dimParam = save(name);
   }
   return success();
 }

@@ -2,6 +2,7 @@
 #include "Importer.h"
 
 #include "mlir/IR/Verifier.h"
+#include "rewright/Dialect/ONNX/MappedFiles.h"
 
 using namespace mlir;
 using namespace rewright;
@@ -17,7 +18,7 @@ DictionaryAttr onnx::importOpsets(ArrayRef<OperatorSetIdProto> opsets,
             latest = getLatestOpset(domain);
     if (latest != 0 && (version < 1 || version > latest)) {
       emitError(loc) << "the model has opset " << version << " of " << domain
-                     << ", but the latest that Rewright knows is " << latest;
+                     << ", but Rewright knows only those up to " << latest;
       return {};
     }
     // Of several versions of one domain, the highest counts.
@@ -65,7 +66,7 @@ static LogicalResult decodeModel(StringRef bytes, ModelProto &model,
                           << (model.graph ? "no opset" : "no graph");
   if (*model.irVersion > latestIrVersion)
     return emitError(loc) << "the model has IR version " << *model.irVersion
-                          << ", but the latest that Rewright knows is "
+                          << ", but Rewright knows only those up to "
                           << latestIrVersion;
   return success();
 }
@@ -132,6 +133,7 @@ onnx::importModel(MLIRContext *context,
   context->loadDialect<ONNXDialect, func::FuncDialect>();
   OpBuilder builder(context);
   Location loc = builder.getUnknownLoc();
+  trackMappedFile(model);
   ModelProto proto;
   if (failed(decodeModel(model->getBuffer(), proto, loc)))
     return {};

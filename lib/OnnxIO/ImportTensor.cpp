@@ -2,6 +2,7 @@
 #include "Layout.h"
 
 #include "mlir/IR/AsmState.h"
+#include "rewright/Dialect/ONNX/MappedFiles.h"
 #include "rewright/Tensor/Attributes.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -34,7 +35,8 @@ static Type importTensorType(const Proto &tensor, Location loc) {
   // Exporters write "?" and -1 for extents that need not equal each other.
   for (const TensorShapeProtoDimension &dim : tensor.shape->dim)
     dims.push_back(dim.dimValue ? Dim(*dim.dimValue)
-                   : llvm::is_contained({"", "?", "-1"}, dim.dimParam)
+                   : dim.dimParam.empty() || dim.dimParam == "-1" ||
+                           dim.dimParam.contains('?')
                        ? Dim()
                        : Dim(StringAttr::get(loc.getContext(), dim.dimParam)));
   return getTensorType(dims, element);
@@ -117,7 +119,8 @@ std::shared_ptr<MemoryBuffer> TensorReader::openExternal(StringRef name,
     return refuse("cannot be read: " + buffer.getError().message());
   if ((*buffer)->getBuffer().starts_with(lfsSignature))
     return refuse(lfsAdvice);
-  return externalFiles[name] = std::move(*buffer);
+  trackMappedFile(externalFiles[name] = std::move(*buffer));
+  return externalFiles[name];
 }
 
 SmallVector<StringRef> TensorReader::getExternalFiles() const {

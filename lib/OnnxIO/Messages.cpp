@@ -1,6 +1,7 @@
 #include "Messages.h"
 
 #include "mlir/IR/Diagnostics.h"
+#include "rewright/Dialect/ONNX/MappedFiles.h"
 
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
@@ -48,6 +49,8 @@ struct Decoder {
       reader.skip();
       payload = {start, size_t(reader.data().data() - start)};
     }
+    // The system maps the pages around each field that is read.
+    noteReading(std::min<size_t>(payload.size(), 1 << 18));
     bytes.append({payload, 1});
   }
 

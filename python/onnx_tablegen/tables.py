@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from onnx import TensorProto, defs
+from onnx import TensorProto, defs, helper
 
 from .schemas import OLDEST_OPSET, Op, get_default, is_single, is_variadic
 
@@ -128,7 +128,10 @@ class Tables:
 def emit_tables(ops: list[Op]) -> str:
     tables = Tables()
     schemas = tables.array("Schema", [tables.op(op) for op in ops])
+    opsets = {row[1]: row[2] for row in helper.VERSION_TABLE}
+    by_ir_version = (opsets.get(version, OLDEST_OPSET) for version in range(max(opsets) + 1))
     return tables.emit() + (
+        f"constexpr int64_t opsetsByIrVersion[] = {braces(*by_ir_version)};\n"
         f"constexpr ArrayRef<Schema> allSchemas = {schemas};\n"
         f"constexpr int64_t oldestOpset = {OLDEST_OPSET};\n"
         f"constexpr int64_t latestOpset = {defs.onnx_opset_version()};\n"

@@ -6,7 +6,6 @@
 // OUTPUT.error.
 
 #include "rewright/OnnxDriver/ModelFile.h"
-#include "rewright/Support/Registration.h"
 
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
@@ -27,7 +26,7 @@ static Error process(mlir::MLIRContext &context, StringRef passes,
 
 int main(int argc, char **argv) {
   InitLLVM init(argc, argv);
-  registerUpstreamPasses();
+
   mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
   for (int i = 2; i + 1 < argc; i += 2) {
     PrettyStackTraceString current(argv[i]);

@@ -13,7 +13,6 @@ import onnx
 import onnx.parser
 import onnxruntime
 from onnx import helper, numpy_helper
-
 from support.tools import ToolError
 
 DATA = Path(onnx.__file__).parent / "backend" / "test" / "data"
@@ -105,9 +104,12 @@ def _seed_weights(model):
             user, position = users[user.output[0]]
         values = rng.random(shape, np.float32) - np.float32(0.5)
         if user.op_type in ("Conv", "Gemm") and position == 1:
-            values *= np.float32(np.sqrt(18 / np.prod(shape[shape != 1][1:])))
+            inputs = np.prod(shape[1:]) if user.op_type == "Conv" else shape[-1]
+            values *= np.float32(np.sqrt(18 / inputs))
         elif (user.op_type, position) in (("BatchNormalization", 1), ("BatchNormalization", 4)):
-            values = values / 2 + 1
+            # The branches of a residual network add up.
+            is_branch = position == 1 and users[user.output[0]][0].op_type == "Sum"
+            values = (values / 2 + 1) * np.float32(0.25 if is_branch else 1)
         else:
             values = values / 5 + np.float32(user.op_type == "Mul")
         graph.initializer.append(numpy_helper.from_array(values, node.output[0]))
@@ -126,7 +128,7 @@ def light_network(name, seeded=True):
     source = DATA / "light" / f"light_{name}.onnx"
     if not seeded:
         return source
-    path = BUILD / "test" / "models" / f"{name}.onnx"
+    path = BUILD / "test" / "models" / f"{name}.seeded.onnx"
     if not path.exists():
         model = onnx.load(source)
         _seed_weights(model)

@@ -1,8 +1,5 @@
 #include "ModelFlags.h"
-
-#include "llvm/Support/FormatVariadic.h"
-
-#include <chrono>
+#include "Progress.h"
 
 using namespace llvm;
 using namespace rewright;
@@ -16,26 +13,21 @@ static cl::opt<std::string>
 static cl::opt<std::string> passes("passes", cl::sub(command),
                                    cl::init(onnx::SimplifyOptions().passes),
                                    cl::desc("Run these passes instead"));
-static cl::opt<double> progressAfter(
-    "progress-after", cl::sub(command), cl::init(1), cl::value_desc("seconds"),
-    cl::desc("Name each step that starts this long after the last one named"));
 static cl::opt<bool> quiet("quiet", cl::sub(command),
                            cl::desc("Print no progress and no table"));
 
-static Error run() {
-  using Clock = std::chrono::steady_clock;
+static Expected<onnx::SimplifyReport> simplify() {
   onnx::SimplifyOptions options = flags.getOptions(passes);
-  if (!quiet)
-    options.onStep = [start = Clock::now(),
-                      last = 0.0](StringRef step) mutable {
-      double now = std::chrono::duration<double>(Clock::now() - start).count();
-      if (now - last < progressAfter)
-        return;
-      last = now;
-      errs() << formatv("[{0,6:F1} s] {1}\n", now, step);
-    };
-  Expected<onnx::SimplifyReport> report =
-      onnx::simplifyFile(flags.input, output, options);
+  std::optional<Progress> progress;
+  if (!quiet) {
+    progress.emplace();
+    options.onStep = [&](StringRef step) { progress->start(step); };
+  }
+  return onnx::simplifyFile(flags.input, output, options);
+}
+
+static Error run() {
+  Expected<onnx::SimplifyReport> report = simplify();
   if (!report || quiet)
     return report.takeError();
   report->print(output == "-" || output == "/dev/stdout" ? errs() : outs());

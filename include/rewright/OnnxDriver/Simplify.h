@@ -19,7 +19,7 @@ struct SimplifyOptions {
   /// Whether initializers that are also inputs become constants.
   bool freezeInitializers = false;
 
-  /// As in `--pass-pipeline`, without the anchor.
+  /// Flags with their options: "shape-inference,decompose-onnx{keep=Gelu}".
   std::string passes = "simplify-onnx";
 
   /// Told each step as it starts, and each warning; never from two threads at

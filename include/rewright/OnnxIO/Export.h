@@ -25,6 +25,11 @@ struct ExportedModel {
 llvm::FailureOr<ExportedModel> exportModel(mlir::ModuleOp module,
                                            llvm::StringRef dataFile = "");
 
+/// The first op that holds a `dense_resource` that `isWanted`, or null.
+mlir::Operation *
+findResource(mlir::ModuleOp module,
+             llvm::function_ref<bool(mlir::Attribute)> isWanted);
+
 /// Emits an error at the first value that was elided.
 llvm::LogicalResult checkNotElided(mlir::ModuleOp module);
 

@@ -1,6 +1,7 @@
 #include "rewright/Dialect/ONNX/ONNX.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "rewright/Dialect/ONNX/MappedFiles.h"
 #include "rewright/Tensor/Attributes.h"
 
 using namespace mlir;
@@ -32,12 +33,26 @@ Tensor onnx::unpack(ShapedType type, ArrayRef<char> bytes) {
 }
 
 Tensor onnx::readConstant(ElementsAttr attribute) {
-  if (isa_and_present<DenseResourceElementsAttr>(attribute))
-    if (unsigned bits = getPackedBits(attribute.getElementType()))
-      if (ArrayRef<char> bytes = getStoredBytes(attribute);
-          bytes.size() == llvm::divideCeil(attribute.size(), 8 / bits))
-        return unpack(attribute.getShapedType(), bytes);
-  return engine::fromAttribute(attribute);
+  if (!isa_and_present<DenseResourceElementsAttr>(attribute))
+    return engine::fromAttribute(attribute);
+  ShapedType type = attribute.getShapedType();
+  ArrayRef<char> bytes = getStoredBytes(attribute);
+  if (unsigned bits = getPackedBits(type.getElementType());
+      bits && bytes.size() == llvm::divideCeil(attribute.size(), 8 / bits))
+    return unpack(type, bytes);
+
+  ElementType element = ElementType::get(type.getElementType());
+  if (!element ||
+      std::ssize(bytes) !=
+          countElements({attribute.size(), element.getBytes()}) ||
+      llvm::isAddrAligned(llvm::Align(element.getBytes()), bytes.data()))
+    return engine::fromAttribute(attribute);
+  // The engine would copy it too, but with all of its pages mapped at once.
+  Tensor copy = Tensor::allocate(element, type.getShape());
+  char *next = copy.getMutableData();
+  readInParts(llvm::toStringRef(bytes),
+              [&](StringRef part) { next = llvm::copy(part, next); });
+  return copy;
 }
 
 Tensor onnx::readConstant(Value value) {
@@ -55,7 +70,9 @@ ArrayRef<char> onnx::getStoredBytes(ElementsAttr attribute) {
   if (auto dense = dyn_cast<DenseIntOrFPElementsAttr>(attribute))
     return dense.getRawData();
   auto resource = dyn_cast<DenseResourceElementsAttr>(attribute);
-  return resource ? resource.getData() : ArrayRef<char>();
+  ArrayRef<char> bytes = resource ? resource.getData() : ArrayRef<char>();
+  noteReading(bytes.size());
+  return bytes;
 }
 
 bool onnx::isElided(Attribute attribute) {

@@ -138,14 +138,28 @@ const Version *onnx::getVersion(Operation *op) {
   return schema ? schema->findVersion(getOpset(op, schema->domain)) : nullptr;
 }
 
-int64_t onnx::getOpset(Operation *op, StringRef domain) {
+/// The number under `key` in the closest dictionary `name` that has one.
+static std::optional<int64_t> findNumber(Operation *op, StringRef name,
+                                         StringRef key) {
   for (; op; op = op->getParentOp())
     if (isa<func::FuncOp, ModuleOp>(op))
-      if (auto opsets = dyn_cast_if_present<DictionaryAttr>(
-              op->getDiscardableAttr(opsetsAttrName)))
-        if (auto opset = opsets.getAs<IntegerAttr>(
-                domain.empty() ? StringRef(defaultDomain) : domain))
-          return opset.getValue().getLimitedValue(INT64_MAX);
+      if (auto numbers =
+              dyn_cast_if_present<DictionaryAttr>(op->getDiscardableAttr(name)))
+        if (auto number = numbers.getAs<IntegerAttr>(key))
+          return number.getValue().getLimitedValue(INT64_MAX);
+  return std::nullopt;
+}
+
+int64_t onnx::getOpset(Operation *op, StringRef domain) {
+  if (domain.empty())
+    domain = defaultDomain;
+  if (std::optional<int64_t> opset = findNumber(op, opsetsAttrName, domain))
+    return *opset;
+  // A model of `ai.onnx.ml` alone may gain ops that its runtime must know.
+  if (domain == defaultDomain)
+    if (std::optional<int64_t> ir = findNumber(op, modelAttrName, "ir_version");
+        ir && *ir < std::ssize(opsetsByIrVersion))
+      return opsetsByIrVersion[*ir];
   return getLatestOpset(domain);
 }
 

@@ -60,7 +60,9 @@ static void addOmittedInputs(OperationState &state, const Schema &schema) {
   Block *block = state.operands[0].getParentBlock();
   if (!block)
     return;
-  OpBuilder builder = OpBuilder::atBlockEnd(block);
+  // The block is not part of an op yet, so it cannot tell the context.
+  OpBuilder builder(state.getContext());
+  builder.setInsertionPointToEnd(block);
   state.operands.resize(schema.numOperands, getNone(builder));
 }
 

@@ -134,7 +134,7 @@ constexpr llvm::StringLiteral opsetsAttrName = "onnx.opsets";
 constexpr llvm::StringLiteral defaultDomain = "ai.onnx";
 
 /// The opset of `domain` in and around `op`: what the closest `onnx.opsets`
-/// with that domain says, or else the latest.
+/// with that domain says, or else the latest that the model's IR version has.
 int64_t getOpset(mlir::Operation *op, llvm::StringRef domain = "");
 
 /// 0 for a domain without schemas.
