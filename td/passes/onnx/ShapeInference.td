@@ -9,7 +9,7 @@ def ShapeInference : CppPass<"shape-inference", "::mlir::ModuleOp"> {
     number or a polynomial in symbols, such as `batch*past + batch*seq`.
 
     - Extents travel as values through Shape, Gather, Slice, Concat, Cast,
-      arithmetic, comparisons, Where and the like, in integer tensors of up to 64
+      arithmetic, comparisons, Where and the like, in tensors of up to 64
       elements, and come back as shapes in Reshape, Expand, Range and the rest.
     - What is no polynomial becomes a symbol named by its formula, such as
       `"floor((h + 1)/2)"`. What depends on the data gets a symbol like `"?3"`.

@@ -18,7 +18,8 @@ public:
   /// The type of `value`, with symbols for its extents.
   virtual mlir::Type getType(mlir::Value value) = 0;
 
-  /// The elements of an integer tensor of static shape.
+  /// The elements of a tensor of static shape; a float is known only if it is
+  /// whole.
   virtual std::optional<Dims> getContents(mlir::Value value) = 0;
 
   /// False means "not known".

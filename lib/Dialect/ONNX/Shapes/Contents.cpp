@@ -1,6 +1,9 @@
-// The elements of the small integer tensors in which models compute shapes.
+// The elements of the small tensors in which models compute shapes. Some
+// exporters do that in floats, which are followed as long as they are whole.
 
 #include "Node.h"
+
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace rewright;
@@ -83,6 +86,14 @@ static Dim divide(ShapeBuilder &b, const Dim &lhs, const Dim &rhs) {
 
 static Dim combine(Node &n, const Dim &x, const Dim &y) {
   ShapeBuilder &b = n.b;
+  // An unknown float may be NaN, and so is 0/0.
+  if (isa<FloatType>(getElementTypeOrSelf(n.op->getOperand(0)))) {
+    if (!x.isKnown() || !y.isKnown() ||
+        (isa<DivOp, ModOp>(n.op) && !b.isPositive(y)))
+      return {};
+    if (isa<DivOp>(n.op))
+      return ShapeBuilder::divideExactly(x, y);
+  }
   auto remainder = [&] {
     return x - y * (n.integer("fmod") ? divide(b, x, y) : b.floorDiv(x, y));
   };
@@ -252,8 +263,15 @@ static Contents transpose(Node &n, Index shape) {
 //===----------------------------------------------------------------------===//
 
 static Contents constant(Node &n, Index) {
-  std::optional<Ints> values = getConstantInts(n.op->getResult(0));
-  return values ? Contents(Dims(values->begin(), values->end())) : std::nullopt;
+  Tensor tensor = readConstant(n.op->getResult(0));
+  if (!tensor)
+    return std::nullopt;
+  if (!tensor.getType().isFloat())
+    return llvm::to_vector_of<Dim, 4>(tensor.getInts());
+  return llvm::map_to_vector<4>(tensor.getFloats(), [](double value) {
+    bool isWhole = std::abs(value) < 0x1p53 && value == std::trunc(value);
+    return isWhole ? Dim(int64_t(value)) : Dim();
+  });
 }
 
 static Contents constantOfShape(Node &n, Index shape) {
@@ -278,8 +296,8 @@ static Table<Contents(Node &, Index)> getContentRules() {
   rules.add("Add And Div Equal Greater GreaterOrEqual Less LessOrEqual Max Min "
             "Mod Mul Or Sub Xor",
             elementwise);
-  rules.add("Abs Cast CastLike Flatten Identity Neg Not Reshape Squeeze "
-            "Unsqueeze",
+  rules.add("Abs Cast CastLike Ceil Flatten Floor Identity Neg Not Reshape "
+            "Round Squeeze Unsqueeze",
             unary);
   rules.add("Where", where);
   rules.add("ReduceMax ReduceMin ReduceProd ReduceSum", reduceAll);
@@ -296,12 +314,15 @@ static Table<Contents(Node &, Index)> getContentRules() {
   return rules;
 }
 
-/// Whether `element` is safe from wrapping around in `bits`. Symbols are taken
-/// to be extents that fit with room to spare.
-static bool fits(const Dim &element, unsigned bits) {
+/// Whether `element` is safe from wrapping around and rounding in `type`.
+/// Symbols are taken to be extents that fit with room to spare.
+static bool fits(const Dim &element, Type type) {
+  auto real = dyn_cast<FloatType>(type);
+  unsigned bits =
+      real ? real.getFPMantissaWidth() + 1 : type.getIntOrFloatBitWidth();
   if (std::optional<int64_t> value = element.getConstant())
     return bits == 1 ? *value == 0 || *value == 1 : llvm::isIntN(bits, *value);
-  return bits >= 32 &&
+  return bits > 16 &&
          llvm::all_of(element.getTerms(), [&](const Dim::Term &term) {
            return llvm::isIntN(bits * 5 / 8, term.coefficient);
          });
@@ -319,7 +340,7 @@ Dims shapes::computeContents(OpResult result, ShapeBuilder &builder) {
   if (!elements || std::ssize(*elements) != type.getNumElements())
     return Dims(type.getNumElements());
   for (Dim &element : *elements)
-    if (!fits(element, type.getElementTypeBitWidth()))
+    if (!fits(element, type.getElementType()))
       element = Dim();
   return *elements;
 }

@@ -55,7 +55,9 @@ bool Reader::isEmptySequence(Value value) {
 
 static bool hasContents(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
-  return type && type.getElementType().isSignlessInteger() &&
+  return type &&
+         (type.getElementType().isSignlessInteger() ||
+          isa<Float32Type, Float64Type>(type.getElementType())) &&
          countElements(type.getShape()) <= maxContents;
 }
 
@@ -333,5 +335,7 @@ std::optional<Dims> onnx::getExtents(Value value) {
 }
 
 std::optional<Dims> onnx::getContents(Value value) {
+  if (!isa_and_present<IntegerType>(getElementType(value)))
+    return std::nullopt;
   return Reader(value.getContext()).getContents(value);
 }

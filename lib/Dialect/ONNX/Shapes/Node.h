@@ -115,7 +115,7 @@ void addReduceRules(Rules &rules);
 void addShapeRules(Rules &rules);
 void addWindowRules(Rules &rules);
 
-/// The elements of a small integer tensor of static shape, from those of the
+/// The elements of a small tensor of static shape, from those of the
 /// operands of its op.
 Dims computeContents(mlir::OpResult result, ShapeBuilder &builder);
 

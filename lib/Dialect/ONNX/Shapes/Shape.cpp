@@ -232,30 +232,26 @@ static void constantOfShape(Node &n) {
   n.setShape(0, n.list("input"));
 }
 
+/// A dense constant is no custom op, and has its type already.
+static void sparseConstant(Node &n) {
+  NamedAttrList attributes(cast<CustomOp>(n.op).getNodeAttrsAttr());
+  auto sparse =
+      dyn_cast_if_present<DictionaryAttr>(attributes.get("sparse_value"));
+  auto values = sparse ? sparse.getAs<ElementsAttr>("values") : nullptr;
+  auto dims = sparse ? sparse.getAs<DenseI64ArrayAttr>("dims") : nullptr;
+  if (!values || !dims ||
+      (n.op->getNumResults() == 1 &&
+       isa<SparseType>(n.op->getResult(0).getType())))
+    return;
+  n.setElementType(0, values.getElementType());
+  n.setShape(0, llvm::to_vector_of<Dim, 4>(dims.asArrayRef()));
+}
+
 static std::optional<double> readNumber(Value value) {
   Tensor tensor = readConstant(value);
   if (!tensor || tensor.getNumElements() != 1)
     return std::nullopt;
   return tensor.getFloats()[0];
-}
-
-/// A scalar input that is an integer, or a float that is known to be whole.
-static Dim readWhole(Node &n, unsigned operand, StringRef name) {
-  Value value = n.op->getOperand(operand);
-  auto type = dyn_cast_if_present<FloatType>(getElementType(value));
-  if (!type)
-    return n.scalar(name);
-  if (std::optional<double> number = readNumber(value))
-    return std::abs(*number) <= 0x1p24 && *number == std::trunc(*number)
-               ? Dim(int64_t(*number))
-               : Dim();
-  auto cast = value.getDefiningOp<CastOp>();
-  Shape source = cast && type.getWidth() >= 32
-                     ? n.b.getContents(cast->getOperand(0))
-                     : std::nullopt;
-  bool isExact = source && source->size() == 1 &&
-                 std::abs(source->front().getConstant().value_or(0)) <= 1 << 24;
-  return isExact ? source->front() : Dim();
 }
 
 static Dim countFloatRange(Node &n) {
@@ -274,8 +270,8 @@ static Dim countFloatRange(Node &n) {
 }
 
 static void range(Node &n) {
-  Dim span = readWhole(n, 1, "limit") - readWhole(n, 0, "start");
-  Dim delta = readWhole(n, 2, "delta");
+  Dim span = n.scalar("limit") - n.scalar("start");
+  Dim delta = n.scalar("delta");
   if (delta == 0)
     n.fail("has a step of 0");
   if (n.b.isPositive(0 - delta)) {
@@ -295,7 +291,7 @@ static void oneHot(Node &n) {
       shape ? n.axis(n.integer("axis"), shape->size() + 1) : std::nullopt;
   if (!axis)
     return;
-  shape->insert(shape->begin() + *axis, readWhole(n, 1, "depth"));
+  shape->insert(shape->begin() + *axis, n.scalar("depth"));
   n.setShape(0, shape);
 }
 
@@ -312,6 +308,7 @@ void shapes::addShapeRules(Rules &rules) {
   rules.add("Expand", expand);
   rules.add("Tile", tile);
   rules.add("ConstantOfShape", constantOfShape);
+  rules.add(".Constant", sparseConstant);
   rules.add("Range", range);
   rules.add("OneHot", oneHot);
   rules.add("RandomNormal RandomUniform",

@@ -77,8 +77,8 @@ static void convolve(Node &n, unsigned weightOperand,
     return;
   n.merge(shape[1], weights[1] * n.integer("group"));
   shape[1] = weights[0];
-  if (biasOperand && n.has(*biasOperand))
-    shape[1] = n.merge(shape[1], n.shape(*biasOperand, 1)[0]);
+  if (Shape bias = biasOperand ? n.shape(*biasOperand) : std::nullopt)
+    shape[1] = n.merge(shape[1], n.b.product(*bias));
   for (auto [i, axis] :
        llvm::enumerate(getWindow(n, ArrayRef(weights).drop_front(2))))
     shape[i + 2] = countWindows(n, shape[i + 2], axis);

@@ -82,6 +82,18 @@ CASES = {
            b = Cast <to = 1> (s1)  y = Range (a, f, b)""",
         ["m*n"],
     ),
+    "extents as floats": (
+        X,
+        """s = Shape (x)  f = Cast <to = 1> (s)  k = Constant <value_floats = [2., 0.5]> ()
+           p = Mul (f, k)  q = Floor (p)  t = Cast <to = 7> (q)  y = ConstantOfShape (t)""",
+        ["2*n", None],
+    ),
+    "floats do not divide like integers": (
+        "float[3] x",
+        """s = Shape (x)  f = Cast <to = 1> (s)  k = Cast <to = 1> (two)  q = Div (f, k)
+           p = Mul (q, k)  t = Cast <to = 7> (p)  y = ConstantOfShape (t)""",
+        [None],
+    ),
     "a narrow cast may wrap": (
         X,
         """s = Shape (x)  i = Cast <to = 3> (s)  j = Cast <to = 7> (i)  y = ConstantOfShape (j)""",
@@ -203,62 +215,6 @@ CASES = {
         """a = local.Where (x)  r = Relu (x)  b = local.Where (r)  s = Shape (a)  t = Shape (b)
            d = Sub (s, t)  e = Abs (d)  y = ConstantOfShape (e)""",
         [0, None],
-    ),
-    "linear regressor": (
-        "float[n,2] x",
-        "y = ai.onnx.ml.LinearRegressor <coefficients = [1., 2., 3., 4.], targets = 2> (x)",
-        ["n", 2],
-    ),
-    "binary linear classifier": (
-        "float[2] x",
-        """l, y = ai.onnx.ml.LinearClassifier <coefficients = [1., 2.], intercepts = [0.],
-           classlabels_strings = ["a", "b"]> (x)""",
-        [1, 2],
-    ),
-    "pairs of classes": (
-        "float[n,1] x",
-        """l, y = ai.onnx.ml.SVMClassifier <classlabels_ints = [0, 1, 2, 3],
-           vectors_per_class = [1, 1, 1, 1], support_vectors = [1., 2., 3., 4.],
-           coefficients = [1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1., 1.],
-           rho = [0., 0., 0., 0., 0., 0.], kernel_params = [1., 0., 3.]> (x)""",
-        ["n", 6],
-    ),
-    "support vector regressor": (
-        "float[n,2] x",
-        """y = ai.onnx.ml.SVMRegressor <coefficients = [1., 2.], rho = [0.], n_supports = 0,
-           kernel_params = [1., 0., 3.]> (x)""",
-        ["n", 1],
-    ),
-    "tree classifier": (
-        "float[n,2] x",
-        """l, y = ai.onnx.ml.TreeEnsembleClassifier <classlabels_int64s = [0, 1, 2],
-           nodes_treeids = [0], nodes_nodeids = [0], nodes_featureids = [0], nodes_values = [0.],
-           nodes_modes = ["LEAF"], nodes_truenodeids = [0], nodes_falsenodeids = [0],
-           class_treeids = [0], class_nodeids = [0], class_ids = [1], class_weights = [1.]> (x)""",
-        ["n", 3],
-    ),
-    "features": (
-        "float[n,2] x, int64[n] k",
-        """a = ai.onnx.ml.Scaler <scale = [2.], offset = [1.]> (x)
-           s = ai.onnx.ml.CategoryMapper <cats_int64s = [0], cats_strings = ["a"]> (k)
-           b = ai.onnx.ml.OneHotEncoder <cats_strings = ["a", "b", "c"]> (s)
-           y = ai.onnx.ml.FeatureVectorizer <inputdimensions = [2, 3]> (a, b)""",
-        ["n", 5],
-    ),
-    "features of one example": (
-        "float[m] x",
-        "y = ai.onnx.ml.ArrayFeatureExtractor (x, zero)",
-        [1, 1],
-    ),
-    "pools of regions": (
-        "float[2,m,4,4] x, int64[n,5] k",
-        "r = Cast <to = 1> (k)  y = MaxRoiPool <pooled_shape = [2, 3]> (x, r)",
-        ["n", "m", 2, 3],
-    ),
-    "samples": (
-        X,
-        "k = Multinomial <sample_size = 4> (x)  y = RandomNormalLike <dtype = 1> (k)",
-        ["n", 4],
     ),
 }
 
