@@ -5,7 +5,6 @@ import numpy as np
 import onnx
 import pytest
 from onnx import helper, numpy_helper
-
 from support.onnx_models import all_nodes, node_tests, parse, random_feeds, run
 from support.onnx_shapes import assert_agrees_with_run, infer, shape_of
 
