@@ -105,7 +105,9 @@ def _seed_weights(model):
         values = rng.random(shape, np.float32) - np.float32(0.5)
         if user.op_type in ("Conv", "Gemm") and position == 1:
             inputs = np.prod(shape[1:]) if user.op_type == "Conv" else shape[-1]
-            values *= np.float32(np.sqrt(18 / inputs))
+            # No Relu halves what a depthwise convolution gives.
+            gain = 8 if user.op_type == "Conv" and shape[1] == 1 else 18
+            values *= np.float32(np.sqrt(gain / inputs))
         elif (user.op_type, position) in (("BatchNormalization", 1), ("BatchNormalization", 4)):
             # The branches of a residual network add up.
             is_branch = position == 1 and users[user.output[0]][0].op_type == "Sum"

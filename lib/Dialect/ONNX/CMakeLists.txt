@@ -27,7 +27,7 @@ set(ops ${generated}/include/rewright/Dialect/ONNX/ONNX.td)
 target_precompile_headers(RewrightOnnx PRIVATE
   <mlir/Dialect/Func/IR/FuncOps.h> <rewright/Dialect/ONNX/ONNX.td.h>)
 
-# The op classes only register themselves and call shared code; optimising them
-# would take minutes.
+# The op classes only register themselves and call shared code, so -O2 would gain
+# nothing. At -O0, the linker would give other files their slow inline functions.
 set_source_files_properties(${ops}.cpp PROPERTIES
-  COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+  COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
