@@ -27,8 +27,9 @@ def ConstProp : CppPass<"constprop-onnx", "::mlir::func::FuncOp"> {
     - it is a `DequantizeLinear`, unless `dequantize` is set;
     - it is random, or reads an initializer that is also an input of the model;
     - its result is an error or undefined, such as an index out of range or an
-      integer division by zero;
-    - it works on strings, complex numbers or sequences, or takes over 2^32
+      integer division by zero, or runtimes disagree on it: `QuantizeLinear` in 16
+      bits, casts of floats to integers of 2 or 4 bits, casts to E8M0;
+    - it is not listed above, works on strings, complex numbers or sequences, or takes over 2^32
       multiplications.
 
     Ops that nothing uses are erased.

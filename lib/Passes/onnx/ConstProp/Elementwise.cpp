@@ -199,21 +199,20 @@ static Tensor evaluateQuantize(const Node &node) {
       node[2] ? node[2].getType() : node.getDataType(wanted ? wanted : uint8);
   ElementType real =
       precision ? node.getDataType(precision) : node[1].getType();
+  // Runtimes divide in f32 even where the specification says 16 bits.
   if (!node.admits(node[0].getShape(), type) || !real.isFloat() ||
-      real.getBits() < 16)
+      real.getBits() != 32)
     return {};
   Tensor scaled = binary(Divide, convert(node[0], real),
                          convert(alignQuantization(node, node[1]), real));
   if (!scaled)
     return {};
-  ElementType f32 = ElementType::get(Float32Type::get(type.getContext()));
   if (!type.isFloat())
     scaled = unary(UnaryOp::RoundEven, std::move(scaled));
-  Tensor shifted = convert(std::move(scaled), f32);
   // Adding zero would lose the sign of -0.
-  shifted = binary(
-      Subtract, std::move(shifted),
-      binary(Subtract, Tensor::ofInts(f32, {}, 0), getZeroPoint(node, f32)));
+  Tensor offset =
+      binary(Subtract, scalarLike(scaled, 0), getZeroPoint(node, real));
+  Tensor shifted = binary(Subtract, std::move(scaled), offset);
   return type.isFloat() ? narrowFloat(node, shifted, type)
                         : convert(shifted, type, Overflow::Saturate);
 }

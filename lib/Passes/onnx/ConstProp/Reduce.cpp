@@ -72,7 +72,7 @@ static Extents getReducedShape(const Node &node, ArrayRef<int64_t> axes) {
   for (auto [axis, extent] : llvm::enumerate(node.operands[0].getShape()))
     if (!llvm::is_contained(axes, int64_t(axis)))
       shape.push_back(extent);
-    else if (node.getInt("keepdims"))
+    else if (node.getInt("keepdims") == 1)
       shape.push_back(1);
   return shape;
 }
@@ -86,7 +86,7 @@ static Tensor evaluateReduction(const Node &node) {
       normalizeAxes(node.getInts("axes").value_or(Extents()), input.getRank());
   if (!axes)
     return {};
-  if (axes->empty() && node.getInt("noop_with_empty_axes") == 0)
+  if (axes->empty() && node.getInt("noop_with_empty_axes") != 1)
     axes = all;
   Extents shape = getReducedShape(node, *axes), reduced;
   if (!node.admits(shape, input.getType()))

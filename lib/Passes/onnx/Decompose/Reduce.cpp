@@ -18,7 +18,7 @@ static Expr reduceLike(Expansion &e, StringRef name, Expr x, bool keepsAxes) {
 }
 
 static Expr sum(Expansion &e, Expr x) {
-  return reduceLike(e, "ReduceSum", x, e.getInt("keepdims"));
+  return reduceLike(e, "ReduceSum", x, e.getInt("keepdims") == 1);
 }
 
 Value rewright::buildSumLike(OpBuilder &builder, Operation *op, Value terms) {
@@ -45,7 +45,7 @@ static Results expandLogSumExp(Expansion &e) {
       reduceLike(e, "ReduceMax", x, true).atMost(limit).atLeast(-limit);
   Expr rest = sum(e, (x - shift).apply("Exp")).apply("Log");
   // A sum over axes of extent 1 drops them, even if they are given at run time.
-  return {(rest + (e.getInt("keepdims") ? shift : sum(e, shift)))
+  return {(rest + (e.getInt("keepdims") == 1 ? shift : sum(e, shift)))
               .cast(e[0].getType())};
 }
 

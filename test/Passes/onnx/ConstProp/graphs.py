@@ -55,6 +55,10 @@ CASES = {
            { t = Div (c, d) y = ReduceLogSumExp <keepdims = 0> (t, a) }""",
         "",
     ),
+    "only 1 keeps axes": (
+        "g () => (float y) <float[2] c = {1, 2}> { y = ReduceMax <keepdims = 2> (c) }",
+        "",
+    ),
     "known extents of a dynamic shape": (
         """g (float[n,4,6] x) => (int64[2] y, int64 z) <int64[1] a = {1}, int64[1] b = {3},
                                                         int64 i = {0}>

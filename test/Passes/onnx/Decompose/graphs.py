@@ -35,6 +35,7 @@ def first_op(model):
 NODES = [
     ("ReduceL1 <keepdims = 0> (x)", 0, 7),
     ("ReduceL2 (x)", 3, 7),
+    ("ReduceL2 <keepdims = 2> (x)", 0, 7),
     ("ReduceSumSquare (x)", 3, 7),
     ("ReduceLogSumExp <keepdims = 0> (x)", 0, 7),
     ("Softmax (x)", 3, 7),
