@@ -131,7 +131,7 @@ def folded():
     return dict(
         zip(
             CASES,
-            zip(models, transform(models, "func.func(constprop-onnx)"), strict=True),
+            zip(models, transform(models, "constprop-onnx"), strict=True),
             strict=True,
         )
     )
@@ -168,7 +168,7 @@ def test_random_and_undefined_ops_stay():
         float huge = {1e20}, bool yes = {1}, int64[2] i = {5, 2}, int64 zero = {0},
         int64[1] minus = {-1}, int64[2] vast = {4611686018427387904, 4611686018427387904}"""
     models = [parse(f"g () => (y) <{constants}> {{ y = {node} }}") for node in nodes]
-    for node, model in zip(nodes, transform(models, "func.func(constprop-onnx)"), strict=True):
+    for node, model in zip(nodes, transform(models, "constprop-onnx"), strict=True):
         assert list(count_ops(model)) == [node.split()[0]]
 
 
@@ -196,7 +196,7 @@ def test_weights_fold_without_growing():
     for model in models:
         model.graph.initializer.append(numpy_helper.from_array(weights, "w"))
     for old, new, left in zip(
-        models, transform(models, "func.func(constprop-onnx)"), bodies.values(), strict=True
+        models, transform(models, "constprop-onnx"), bodies.values(), strict=True
     ):
         assert sorted(count_ops(new).elements()) == left
         assert new.ByteSize() < old.ByteSize() + 200
@@ -218,7 +218,7 @@ def test_random_trees_of_sums():
         graph = """g (int32[2,1] x, int32[1] z) => (int32[2,?] y)
                    <int32 a = {3}, int32[3] b = {1, 2, 4}, int32[2,1] c = {5, 7}>"""
         models.append(parse(f"{graph} {{ {' '.join(nodes)} y = Neg ({values[0]}) }}"))
-    results = transform(models, "shape-inference,func.func(constprop-onnx),shape-inference")
+    results = transform(models, "shape-inference,constprop-onnx,shape-inference")
     for old, new in zip(models, results, strict=True):
         feeds = {"x": np.array([[11], [13]], np.int32), "z": np.array([17], np.int32)}
         assert_same(run(new, feeds), run(old, feeds))
@@ -243,6 +243,6 @@ def test_movement_at_the_edges():
         models.append(parse(f"g () => (float[?,?] y) <{constants}> {{ y = {node} }}", 19))
         data = np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
         models[-1].graph.initializer.append(numpy_helper.from_array(data, "c"))
-    for old, new in zip(models, transform(models, "func.func(constprop-onnx)"), strict=True):
+    for old, new in zip(models, transform(models, "constprop-onnx"), strict=True):
         assert not count_ops(new)
         assert_same(run(new, {}), try_run(old, {}), name=onnx.printer.to_text(old))

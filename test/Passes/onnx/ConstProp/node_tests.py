@@ -50,9 +50,7 @@ def results():
     # The long expansions repeat the same few ops.
     tests = [t for t in node_tests() if len(t.model.graph.node) <= 20]
     models = [(test, model) for test in tests if (model := with_constant_inputs(test))]
-    folded = transform(
-        [m for _, m in models], "func.func(constprop-onnx{max-growth=65536 dequantize=true})"
-    )
+    folded = transform([m for _, m in models], "constprop-onnx{max-growth=65536 dequantize=true}")
     return [(test, old, new) for (test, old), new in zip(models, folded, strict=True)]
 
 

@@ -21,7 +21,7 @@ INF = np.inf
 
 
 def decompose(models, options=""):
-    results = transform(models, f"func.func(decompose-onnx{{{options}}})")
+    results = transform(models, f"decompose-onnx{{{options}}}")
     for model in results:
         onnx.checker.check_model(model, full_check=True)
     return results
@@ -190,7 +190,7 @@ def test_malformed_equations_stay():
     texts = ["", "a", "abc", "ab,bc", "ab->ac", "ab->aa", "a1", "......", "a..b", "ab->b->a"]
     for text, model in zip(
         texts,
-        transform([parse(graph.format(t)) for t in texts], "func.func(decompose-onnx)"),
+        transform([parse(graph.format(t)) for t in texts], "decompose-onnx"),
         strict=True,
     ):
         assert "Einsum" in count_ops(model), text
@@ -214,6 +214,21 @@ def test_bernoulli_gives_one_with_its_probability():
     assert_same(run(model, {"p": p}), [p])
 
 
+def test_subgraphs_and_inputs_of_undeclared_shape():
+    old = parse(
+        """g (float[2,3] x, bool go) => (float[2,3] y) {
+             n = Neg (x)
+             y = If (go) <then_branch = t () => (float[2,3] a) { a = Softmax <axis = 0> (n) },
+                          else_branch = e () => (float[2,3] b) { b = Sum (n) }> }""",
+        opset=11,
+    )
+    [new] = decompose([old])
+    assert not {"Softmax", "Sum"} & set(count_ops(new))
+    for go in (False, True):
+        feeds = random_feeds(old) | {"go": np.array(go)}
+        assert_same(run(new, feeds), run(old, feeds), rtol=1e-6)
+
+
 def test_options():
     model = parse(
         """g (float[2,2] x) => (float[2,2] y) {
@@ -223,5 +238,5 @@ def test_options():
     assert "Softplus" in count_ops(decompose([model], "keep=Softplus")[0])
     [modest] = decompose([model], "only=Sum,Einsum max-ops=1")
     assert sorted(count_ops(modest).elements()) == ["Add", "MatMul", "Mish", "Sum"]
-    [refusal] = transform([model], "func.func(decompose-onnx{keep=Softmux})", may_fail=True)
+    [refusal] = transform([model], "decompose-onnx{keep=Softmux}", may_fail=True)
     assert "'Softmux', which is no ONNX operator" in refusal.message

@@ -23,9 +23,7 @@ COMPOSITE = {
 def results():
     tests = [t for t in node_tests() if "_expanded" not in t.name]
     tests = [t for t in tests if set(count_ops(t.model)) & (COMPOSITE | {"Max", "Min"})]
-    return list(
-        zip(tests, transform([t.path for t in tests], "func.func(decompose-onnx)"), strict=True)
-    )
+    return list(zip(tests, transform([t.path for t in tests], "decompose-onnx"), strict=True))
 
 
 def test_no_composite_op_is_left(results):
