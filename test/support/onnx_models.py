@@ -4,7 +4,6 @@ import functools
 import os
 import subprocess
 import tempfile
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,9 +14,14 @@ import onnxruntime
 from onnx import helper, numpy_helper
 from support.tools import ToolError
 
+from tools.bench.onnx_models import LIGHT_NETWORKS as LIGHT_NETWORKS
+from tools.bench.onnx_models import all_nodes as all_nodes
+from tools.bench.onnx_models import count_ops as count_ops
+from tools.bench.onnx_models import hub_model
+from tools.bench.onnx_models import light_network as light_network
+
 DATA = Path(onnx.__file__).parent / "backend" / "test" / "data"
 BUILD = Path(os.environ.get("REWRIGHT_BUILD_DIR", Path(__file__).parents[2] / "build"))
-LIGHT_NETWORKS = sorted(path.stem.removeprefix("light_") for path in DATA.glob("light/*.onnx"))
 
 onnxruntime.set_default_logger_severity(4)
 
@@ -27,19 +31,6 @@ def parse(text, opset=18):
     if not text.lstrip().startswith("<"):
         text = f'<ir_version: 10, opset_import: ["" : {opset}]>\n{text}'
     return onnx.parser.parse_model(text)
-
-
-def all_nodes(graph):
-    for node in graph.node:
-        yield node
-        for attribute in node.attribute:
-            for subgraph in [attribute.g] if attribute.HasField("g") else attribute.graphs:
-                yield from all_nodes(subgraph)
-
-
-def count_ops(model):
-    """Nodes by op type, in subgraphs too. Constant nodes count as initializers: not at all."""
-    return Counter(n.op_type for n in all_nodes(model.graph) if n.op_type != "Constant")
 
 
 def required_inputs(model):
@@ -90,62 +81,9 @@ def node_tests():
     return [NodeTest(path.parent.name, path) for path in sorted(DATA.glob("node/*/model.onnx"))]
 
 
-def _seed_weights(model):
-    """Replaces the ConstantOfShape weights by ones that keep activations near unit size."""
-    graph = model.graph
-    rng = np.random.default_rng(0)
-    shapes = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    users = {name: (node, i) for node in graph.node for i, name in enumerate(node.input)}
-    fills = [n for n in graph.node if n.op_type == "ConstantOfShape" and n.input[0] in shapes]
-    for node in fills:
-        shape = shapes[node.input[0]]
-        user, position = users.get(node.output[0], (node, 0))
-        while user.op_type in ("Reshape", "Unsqueeze"):
-            user, position = users[user.output[0]]
-        values = rng.random(shape, np.float32) - np.float32(0.5)
-        if user.op_type in ("Conv", "Gemm") and position == 1:
-            inputs = np.prod(shape[1:]) if user.op_type == "Conv" else shape[-1]
-            # No Relu halves what a depthwise convolution gives.
-            gain = 8 if user.op_type == "Conv" and shape[1] == 1 else 18
-            values *= np.float32(np.sqrt(gain / inputs))
-        elif (user.op_type, position) in (("BatchNormalization", 1), ("BatchNormalization", 4)):
-            # The branches of a residual network add up.
-            is_branch = position == 1 and users[user.output[0]][0].op_type == "Sum"
-            values = (values / 2 + 1) * np.float32(0.25 if is_branch else 1)
-        else:
-            values = values / 5 + np.float32(user.op_type == "Mul")
-        graph.initializer.append(numpy_helper.from_array(values, node.output[0]))
-        graph.node.remove(node)
-    used = {name for node in graph.node for name in node.input}
-    inputs = required_inputs(model)
-    for tensor in [tensor for tensor in graph.initializer if tensor.name not in used]:
-        graph.initializer.remove(tensor)
-    graph.ClearField("input")
-    graph.input.extend(inputs)
-    model.ir_version = 4
-
-
-def light_network(name, seeded=True):
-    """The path of one of LIGHT_NETWORKS: as shipped, or with seeded weights (vgg19: 575 MB)."""
-    source = DATA / "light" / f"light_{name}.onnx"
-    if not seeded:
-        return source
-    path = BUILD / "test" / "models" / f"{name}.seeded.onnx"
-    if not path.exists():
-        model = onnx.load(source)
-        _seed_weights(model)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{os.getpid()}")
-        partial.write_bytes(model.SerializeToString())
-        partial.replace(path)
-    return path
-
-
 def minilm():
     """The path of all-MiniLM-L6-v2, from the Hugging Face hub."""
-    from huggingface_hub import hf_hub_download
-
-    return Path(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+    return hub_model("MiniLM")
 
 
 # The reference

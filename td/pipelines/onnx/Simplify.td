@@ -3,21 +3,40 @@ include "rewright/Pass.td"
 def SimplifyOnnx : Pipeline<"simplify-onnx", "::mlir::ModuleOp"> {
   let summary = "Simplify an ONNX model, as `rewright simplify` does";
   let description = [{
-    Merges repeated nodes, and removes the nodes and local functions that no
-    output needs.
+    Infers shapes, folds what is constant, merges what is repeated and removes what
+    does nothing, until the graph stops changing. Local functions that are no
+    longer called go too.
+
+    The model keeps its opset, its inputs and its outputs, and gains only standard
+    ops. An op is decomposed only if one simpler op can replace it. Results differ
+    only in how floats round, where constants were folded or weights scaled.
   }];
-  let steps = [Run<"cse">, Run<"symbol-dce">];
-  let examples = [
-    Example<[{
-      func.func @f(%x: tensor<2xf32>) -> tensor<2xf32> {
-        %a = onnx.Exp %x : (tensor<2xf32>) -> tensor<2xf32>
-        %b = onnx.Exp %x : (tensor<2xf32>) -> tensor<2xf32>
-        %y = onnx.Add %a, %b : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
-        onnx.yield %y : tensor<2xf32>
-      }
-    }], [{
-      // CHECK: %[[EXP:.*]] = onnx.Exp
-      // CHECK-NEXT: onnx.Add %[[EXP]], %[[EXP]]
-    }]>
+  let steps = [
+    UntilStable<[
+      Run<"shape-inference">,
+      Run<"decompose-onnx", "only=Einsum,Sum,Mean,Max,Min,Scaler max-ops=1">,
+      Run<"resolve-shapes-onnx">,
+      Run<"constprop-onnx", forward = ["*"]>,
+      Run<"attribute-promotion">,
+      Run<"deduplicate-onnx">,
+      Run<"clean-up-onnx">
+    ], limit = 64>,
+    Run<"symbol-dce">
   ];
+  let examples = [Example<[{
+    !rows = tensor<?x6xf32, #onnx.dims<batch>>
+    func.func @heads(%x: !rows) -> tensor<*xf32> {
+      %heads = onnx.Constant dense<[2, 3]> : tensor<2xi64>
+      %same = onnx.Identity %x : (!rows) -> tensor<*xf32>
+      %batch = onnx.Shape %same {end = 1} : (tensor<*xf32>) -> tensor<*xi64>
+      %target = onnx.Concat %batch, %heads {axis = 0}
+          : (tensor<*xi64>, tensor<2xi64>) -> tensor<*xi64>
+      %y = onnx.Reshape %same, %target : (tensor<*xf32>, tensor<*xi64>) -> tensor<*xf32>
+      onnx.yield %y : tensor<*xf32>
+    }
+  }], [{
+    // CHECK-NOT: onnx.Shape
+    // CHECK: onnx.Reshape %arg0{{.*}} {static_shape = [0, 2, 3]}
+    // CHECK-NEXT: onnx.yield
+  }]>];
 }
