@@ -4,19 +4,15 @@ from collections.abc import Iterable
 from typing import Any
 
 import onnx
-from google.protobuf.descriptor import FieldDescriptor
 
 # A graph has thousands of these, so they stay encoded until their turn comes.
 ENCODED_FIELDS = {"node", "initializer", "value_info"}
 
-SCALARS = {
-    FieldDescriptor.TYPE_BYTES: "llvm::StringRef",
-    FieldDescriptor.TYPE_STRING: "llvm::StringRef",
-    FieldDescriptor.TYPE_ENUM: "int64_t",
-    FieldDescriptor.TYPE_INT32: "int64_t",
-    FieldDescriptor.TYPE_INT64: "int64_t",
-    FieldDescriptor.TYPE_FLOAT: "float",
-}
+
+def get_scalar_type(field: Any) -> str:
+    integers = dict.fromkeys([field.TYPE_ENUM, field.TYPE_INT32, field.TYPE_INT64], "int64_t")
+    strings = dict.fromkeys([field.TYPE_BYTES, field.TYPE_STRING], "llvm::StringRef")
+    return (integers | strings | {field.TYPE_FLOAT: "float"})[field.type]
 
 
 def flatten(messages: Iterable[Any]) -> list[Any]:
@@ -32,7 +28,7 @@ def get_field_type(field: Any) -> str:
         return "Bytes"
     if field.name in ENCODED_FIELDS:
         return "std::vector<Bytes>"
-    element = get_struct_name(field.message_type) if field.message_type else SCALARS[field.type]
+    element = get_struct_name(field.message_type) if field.message_type else get_scalar_type(field)
     if field.is_repeated:
         return f"std::vector<{element}>"
     if field.message_type:

@@ -1,6 +1,6 @@
 """The ops as TableGen records, on the classes of td/dialects/ONNX.td."""
 
-from .schemas import Op, get_default, is_single, is_variadic
+from .schemas import Op, get_default, is_single, is_variadic, spell
 
 ATTRIBUTES = {
     "FLOAT": "ONNX_FloatAttr",
@@ -16,7 +16,7 @@ ATTRIBUTES = {
 def declare_attributes(op: Op) -> dict[str, str]:
     declared = {}
     for name, forms in op.attributes.items():
-        kind = forms[0].type.name
+        kind = spell(forms[0].type)
         # Optional's `type` would give an accessor that hides the result's type.
         if kind not in ATTRIBUTES:
             continue

@@ -34,6 +34,11 @@ PROMOTABLE = {
 }
 
 
+def spell(member: Any) -> str:
+    """The name of an enum's member, which the package's type stubs do not declare."""
+    return str(member.name)
+
+
 @dataclass(frozen=True)
 class Parameter:
     """An input that the IR may hold as the attribute `static_<name>` instead."""
@@ -67,7 +72,7 @@ class Op:
         found = defaultdict(list)
         for version in self.versions:
             for name, attribute in sorted(version.attributes.items()):
-                if name not in moved and attribute.type.name != "GRAPH":
+                if name not in moved and spell(attribute.type) != "GRAPH":
                     found[name].append(attribute)
         return dict(sorted(found.items()))
 
@@ -75,7 +80,7 @@ class Op:
     def regions(self) -> list[str]:
         """In reverse order of names, which puts `then_branch` before `else_branch`."""
         attributes = self.latest.attributes.items()
-        return sorted((name for name, a in attributes if a.type.name == "GRAPH"), reverse=True)
+        return sorted((name for name, a in attributes if spell(a.type) == "GRAPH"), reverse=True)
 
     def find_operand(self, name: str, position: int) -> int:
         """The operand that holds an input of some version; a renamed input kept its place."""
@@ -84,11 +89,11 @@ class Op:
 
 
 def is_single(formal: defs.OpSchema.FormalParameter) -> bool:
-    return formal.option.name == "Single"
+    return spell(formal.option) == "Single"
 
 
 def is_variadic(formal: defs.OpSchema.FormalParameter) -> bool:
-    return formal.option.name == "Variadic"
+    return spell(formal.option) == "Variadic"
 
 
 def get_default(attribute: defs.OpSchema.Attribute) -> Any:
@@ -103,13 +108,15 @@ def find_parameters(versions: list[defs.OpSchema]) -> list[Parameter]:
         inputs = {formal.name.lower(): formal.name for formal in new.inputs}
         for attribute in sorted(old.attributes.keys() - new.attributes.keys()):
             if moved := inputs.get(RENAMED.get((name, attribute), attribute)):
-                parameters.append(Parameter(moved, old.attributes[attribute].type.name, attribute))
+                parameters.append(
+                    Parameter(moved, spell(old.attributes[attribute].type), attribute)
+                )
     return parameters
 
 
 def read_ops() -> list[Op]:
     """All ops, sorted by name."""
-    histories = defaultdict(list)
+    histories: dict[str, list[defs.OpSchema]] = defaultdict(list)
     for schema in sorted(defs.get_all_schemas_with_history(), key=lambda s: s.since_version):
         if schema.domain in DOMAINS and (schema.name, schema.since_version) not in SKIPPED_VERSIONS:
             if not schema.domain and schema.since_version <= OLDEST_OPSET:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from onnx import TensorProto, defs, helper
 
-from .schemas import OLDEST_OPSET, Op, get_default, is_single, is_variadic
+from .schemas import OLDEST_OPSET, Op, get_default, is_single, is_variadic, spell
 
 CONTAINERS = ("tensor(", "seq(tensor(", "optional(tensor(", "optional(seq(tensor(")
 
@@ -54,7 +54,7 @@ class Tables:
         )
 
     def attribute(self, attribute: defs.OpSchema.Attribute) -> str:
-        kind = attribute.type.name
+        kind = spell(attribute.type)
         default = get_default(attribute)
         values = default if isinstance(default, list) else [] if default is None else [default]
         return braces(
@@ -81,7 +81,7 @@ class Tables:
             rows = (
                 braces(
                     quote(formal.name),
-                    "Arity::" + formal.option.name,
+                    "Arity::" + spell(formal.option),
                     op.find_operand(formal.name, position) if are_inputs else position,
                     variables.index(formal.type_str)
                     if formal.is_homogeneous and formal.type_str in variables
