@@ -10,6 +10,9 @@ def SimplifyOnnx : Pipeline<"simplify-onnx", "::mlir::ModuleOp"> {
     The model keeps its opset, its inputs and its outputs, and gains only standard
     ops. An op is decomposed only if one simpler op can replace it. Results differ
     only in how floats round, where constants were folded or weights scaled.
+
+    Most models take two to four rounds. One that computes extents in floats may
+    take a round for each such layer, and is refused after 1,024.
   }];
   let steps = [
     UntilStable<[
@@ -20,7 +23,7 @@ def SimplifyOnnx : Pipeline<"simplify-onnx", "::mlir::ModuleOp"> {
       Run<"attribute-promotion">,
       Run<"deduplicate-onnx">,
       Run<"clean-up-onnx">
-    ], limit = 64>,
+    ], limit = 1024>,
     Run<"symbol-dce">
   ];
   let examples = [Example<[{

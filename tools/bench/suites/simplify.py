@@ -37,7 +37,7 @@ from tools.bench.timing import run_once
 
 # With the flag that fixes the shapes of inputs.
 PEERS = {"onnxslim": "--input-shapes", "onnxsim": "--overwrite-input-shape"}
-PEER_TIMEOUT = 45
+PEER_TIMEOUT = 60
 MINILM_SHAPES = [f"{name}:1,128" for name in ("input_ids", "attention_mask", "token_type_ids")]
 
 Outcome = tuple[Sample | Failure, int]

@@ -1,6 +1,8 @@
 # RUN: %pytest %s
 """Graphs on which the steps of `--simplify-onnx` could go wrong together."""
 
+import onnx
+from support.onnx_models import assert_same, count_ops, parse, random_feeds, run, transform
 from support.onnx_rewrites import ROUNDING, Case, make_test
 
 X = "float[N,3] x"
@@ -63,3 +65,42 @@ CASES = {
 }
 
 test_traps = make_test("simplify-onnx", CASES)
+
+
+def simplified(text):
+    model = parse(text)
+    (result,) = transform([model], "simplify-onnx")
+    onnx.checker.check_model(result, full_check=True)
+    feeds = random_feeds(model)
+    assert_same(run(result, feeds), run(model, feeds))
+    return result
+
+
+def test_one_round_per_layer():
+    layer = """s{0} = Shape (x{0}) f{0} = Cast <to = 1> (s{0}) r{0} = Sqrt (f{0})
+        p{0} = Mul (r{0}, r{0}) t{0} = Cast <to = 7> (p{0}) a{0} = Reshape (x{0}, t{0})
+        x{1} = Sin (a{0})"""
+    layers = " ".join(layer.format(i, i + 1) for i in range(100))
+    result = simplified(f"g (float[4,9] x0) => (float[4,9] x100) {{ {layers} }}")
+    assert count_ops(result) == {"Sin": 100}
+
+
+def test_local_functions():
+    result = simplified("""
+        <ir_version: 10, opset_import: ["" : 18, "my" : 1]>
+        g (float[N,3] x) => (float[N,3] y) { a = my.same (x) y = my.turn (a) z = my.dead (x) }
+        <domain: "my", opset_import: ["" : 18]>
+        same (a) => (b) { c = Identity (a) b = Identity (c) }
+        <domain: "my", opset_import: ["" : 18]>
+        turn (a) => (b) {
+            c = Transpose <perm = [1, 0]> (a) d = Transpose <perm = [1, 0]> (c) b = Sin (d) }
+        <domain: "my", opset_import: ["" : 18]>
+        dead (a) => (b) { b = Cos (a) }""")
+    bodies = {f.name: [node.op_type for node in f.node] for f in result.functions}
+    assert bodies == {"same": ["Identity"], "turn": ["Sin"]}
+
+
+def test_weights_that_are_inputs_stay_replaceable():
+    result = simplified("""g (float[N,2] x, float[2,2] w, float s) => (float[N,2] y)
+        <float[2,2] w = {1, 2, 3, 4}, float s = {1}> { a = MatMul (x, w) y = Mul (a, s) }""")
+    assert count_ops(result) == {"MatMul": 1, "Mul": 1}
