@@ -21,6 +21,7 @@ NODES = {
     "zfnet512": 22,
     "MiniLM": 321,
     "MiniLM int8": 456,
+    "MiniLM, fixed": 305,
     "Piper": 1666,
 }
 
@@ -64,6 +65,18 @@ def test_minilm(name, simplify):
             "token_type_ids": random.integers(0, 2, (batch, length)),
         }
         assert_same(run(result, feeds), run(source, feeds))
+
+
+def test_minilm_of_fixed_shape(simplify, tmp_path):
+    model, source = onnx.load(hub_model("MiniLM")), tmp_path / "fixed.onnx"
+    for value in model.graph.input:
+        for dim, extent in zip(value.type.tensor_type.shape.dim, (2, 16), strict=True):
+            dim.dim_value = extent
+    onnx.save(model, source)
+    result, _ = simplify("MiniLM, fixed", source)
+    feeds = random_feeds(model)
+    assert_same(run(result, feeds), run(source, feeds), atol=1e-5)
+    source.unlink()
 
 
 def test_piper(simplify):
