@@ -37,20 +37,21 @@ class Option(NamedTuple):
             return number
         if self.kind is float and isinstance(value, numbers.Real) and not is_bool:
             return float(value)
-        if self.kind is not int and isinstance(value, self.kind):
-            if isinstance(value, bool | int | float | str):
-                return value
+        fits = self.kind is not int and isinstance(value, self.kind)
+        if fits and isinstance(value, bool | int | float | str):
+            return value
         raise TypeError(f"{self.keyword} must be {self.kind.__name__}, not {type(value).__name__}")
 
     def spell(self) -> str:
         """As on the command line."""
-        is_many = isinstance(self.value, Iterable) and not isinstance(self.value, str)
-        if not (is_many and (self.is_list or self.kind is object)):
-            text = _native.spell(self.convert(self.value))
-            return f"{self.flag}={{{text}}}" if self.is_list else f"{self.flag}={text}"
-        assert isinstance(self.value, Iterable)
-        texts = [_native.spell(self.convert(value)) for value in self.value]
-        return f"{self.flag}={{{','.join(texts)}}}"
+        values = [self.value]
+        may_be_list = self.is_list or self.kind is object
+        if may_be_list and isinstance(self.value, Iterable) and not isinstance(self.value, str):
+            values = list(self.value)
+        text = ",".join(_native.spell(self.convert(value)) for value in values)
+        return (
+            f"{self.flag}={{{text}}}" if self.is_list or len(values) != 1 else f"{self.flag}={text}"
+        )
 
 
 class Pass:

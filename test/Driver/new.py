@@ -2,7 +2,6 @@
 """`rewright new` and `rewright test`."""
 
 import pytest
-
 from support.records import fail, run, succeed
 
 

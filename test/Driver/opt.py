@@ -8,7 +8,6 @@ import stat
 from pathlib import Path
 
 import pytest
-
 from support.records import fail, run, succeed
 
 FUNCTION = "func.func @f(%x: i32) -> i32 {\n  return %x : i32\n}\n"

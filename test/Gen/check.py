@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 import pytest
-
 from support.records import HEAD, fail, marked_line, succeed
 
 UPSTREAM = sorted(Path(os.environ["MLIR_INCLUDE_DIR"], "mlir").rglob("Passes.td"))

@@ -5,7 +5,6 @@
 import re
 
 import pytest
-
 from support.records import HEAD, fail, stamp_pass, succeed
 
 # Each `missing<N>` is an undeclared name in another kind of embedded C++.

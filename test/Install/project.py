@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 import pytest
-
 from support.records import HEAD, fail, stamp_pass, succeed
 
 NEGATE = """func.func @f(%x: !acme.number) -> !acme.number {
@@ -119,7 +118,8 @@ def test_adopting_one_pass_at_a_time(environment, tmp_path):
         HEAD
         + "let replacesUpstream = true in {"
         + stamp_pass(1, "cse")
-        + '}\ndef All : Pipeline<"all"> { let steps = [Run<"mark", forward = ["mode"]>, Run<"cse">]; }'
+        + '}\ndef All : Pipeline<"all"> {'
+        + 'let steps = [Run<"mark", forward = ["mode"]>, Run<"cse">]; }'
     )
     (tmp_path / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.25)
 project(old LANGUAGES C CXX)

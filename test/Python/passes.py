@@ -7,7 +7,6 @@ import sys
 
 import numpy as np
 import pytest
-
 import rewright
 from rewright import passes
 from support.records import HEAD, run, stamp_pass, succeed

@@ -4,7 +4,6 @@
 import numpy as np
 import onnx
 import pytest
-
 import rewright
 from support import onnx_models
 from support.records import succeed

@@ -22,6 +22,14 @@ def output(*command: str | Path) -> str:
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
+def generate_headers(records: Path) -> list[str]:
+    """The compiler flags for a test's source, which only `--load` compiles."""
+    folder = BUILD / "tidy-headers" / records.stem
+    output(BUILD / "bin/rewright-tblgen", "--plugin", "-o", folder, records)
+    mlir = output("llvm-config-22", "--includedir").strip()
+    return ["--", "-std=c++20", "-Iinclude", f"-I{folder}/include", f"-isystem{mlir}"]
+
+
 def tidy(source: Path, entry: dict[str, str] | None) -> bool:
     """Check one file, unless it passed with the same command and the same project headers."""
     digest = hashlib.sha256(Path(".clang-tidy").read_bytes() + source.read_bytes())
@@ -36,13 +44,15 @@ def tidy(source: Path, entry: dict[str, str] | None) -> bool:
     stamp = PASSED / digest.hexdigest()
     if stamp.exists():
         return True
+    flags = [] if entry else generate_headers(source.with_suffix(".td"))
     result = subprocess.run(
-        ["clang-tidy-22", "--quiet", "-p", BUILD, source], capture_output=True, text=True
+        ["clang-tidy-22", "--quiet", "-p", BUILD, source, *flags], capture_output=True, text=True
     )
     if result.returncode:
         print(result.stdout + result.stderr)
         return False
-    stamp.touch()
+    if entry:
+        stamp.touch()
     return True
 
 

@@ -5,7 +5,6 @@ import sys
 from pathlib import Path
 
 import onnx
-
 import rewright
 
 
