@@ -99,6 +99,8 @@ Build::Build(const LoadRequest &request, const Cache &cache)
            "-fPIC",
            "-DNDEBUG",
            "-fno-exceptions",
+           "-Werror=return-type",
+
            "-fvisibility-inlines-hidden",
            "-isystem",
            getMlirIncludeDir(),

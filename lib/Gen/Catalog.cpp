@@ -80,6 +80,17 @@ const Pass *Catalog::findPass(StringRef flag) const {
   return nullptr;
 }
 
+std::string Catalog::suggestOpClass(StringRef name) const {
+  auto [dialect, op] = name.split('.');
+  std::string wanted =
+      op.empty() ? name.rsplit("::").second.str() : pascalCase(op) + "Op";
+  for (StringRef scope : {dialect, StringRef("mlir"), StringRef("func")})
+    if (StringRef found = findClass((scope + "::" + wanted).str()).second;
+        !found.empty())
+      return "::" + found.str();
+  return "";
+}
+
 void Catalog::addClass(StringRef header, StringRef cppClass) {
   std::string &words = classesByHeader[header.str()];
   words += (words.empty() ? " " : "") + cppClass.ltrim(':').str() + " ";

@@ -26,6 +26,9 @@ struct Catalog {
   /// The dialect class of the op class `cppClass`, or "" for any other name.
   std::string findDialectOfOp(StringRef cppClass) const;
 
+  /// The op class that `name`, a class or an op name, is most likely meant as.
+  std::string suggestOpClass(StringRef name) const;
+
   void addClass(StringRef header, StringRef cppClass);
 
   std::vector<Pass> passes;

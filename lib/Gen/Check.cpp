@@ -139,9 +139,13 @@ static void checkOptions(const Pass &pass) {
     flags.add(option.flag, option.loc);
     if (seen.insert(option.flag).second)
       names.add(option.cppName, option.loc);
-    if (!isIdentifier(option.cppName))
+    constexpr StringLiteral members =
+        " getArgument getContext getDescription getName getOperation getOptions"
+        " initialize op run runOnOperation ";
+    if (!isIdentifier(option.cppName) ||
+        (pass.isGenerated() && hasWord(members, option.cppName)))
       error(option.loc, "'" + option.cppName +
-                            "' cannot be a C++ name; choose "
+                            "' cannot be a C++ name here; choose "
                             "another flag, or set `cppName`");
     if (option.minimum > option.maximum)
       error(option.loc, "the range of '" + option.flag + "' is empty");
@@ -218,6 +222,18 @@ static void checkExample(const Example &example) {
             "this line checks nothing: a directive ends with a colon");
 }
 
+static void checkAnchor(const Pass &pass, const Catalog &catalog) {
+  StringRef anchor = StringRef(pass.anchor).ltrim(':');
+  bool isUnknown =
+      anchor.rsplit("::").first == "mlir" && catalog.findHeader(anchor).empty();
+  if (!anchor.contains('.') && !isUnknown)
+    return;
+  std::string hint = catalog.suggestOpClass(anchor);
+  error(pass.loc, "the anchor '" + pass.anchor +
+                      "' is not the C++ class of an op" +
+                      (hint.empty() ? "" : "; did you mean '" + hint + "'?"));
+}
+
 static void checkBody(const Pass &pass) {
   if (!pass.constructor.empty())
     error(pass.constructor.loc,
@@ -237,18 +253,70 @@ static void checkBody(const Pass &pass) {
                           "ConversionPass has");
 }
 
+/// Warns of a rule that nothing applies, unless its file only offers rules.
+static void checkRulesAreUsed(const Library &library) {
+  std::set<std::pair<std::string, unsigned>> used;
+  auto use = [&](const Pattern &pattern) {
+    used.emplace(pattern.loc.file, pattern.loc.line);
+  };
+  for (const File &file : library.files) {
+    forEachPattern(file.patterns, use);
+    for (const Pass &pass : file.passes)
+      forEachPattern(pass.patterns, use);
+    for (const Dialect &dialect : file.dialects)
+      forEachPattern(dialect.canonicalizations, use);
+  }
+  for (const File &file : library.files)
+    for (const Pattern &rule : file.rules)
+      if ((!file.passes.empty() || !file.dialects.empty()) &&
+          !used.contains({rule.loc.file, rule.loc.line}))
+        warning(rule.loc,
+                "no pass lists this pattern, and it is not Canonical");
+}
+
+static void checkCpp(const File &file) {
+  // Without it, the file would compile under --load and fail in a project.
+  if (!file.companion.empty() &&
+      !StringRef(file.companion.text).contains("#include"))
+    error(file.companion.loc, "this file must start with #include \"" +
+                                  sys::path::filename(file.stem) + ".td.h\"");
+  static const Regex readsOptions("(^|[^A-Za-z0-9_.>])options\\.");
+  for (const Pattern &pattern : file.patterns)
+    if (pattern.optionsOf.empty() && readsOptions.match(pattern.body.text))
+      warning(pattern.loc,
+              "a pattern has `options` only if exactly one pass of its "
+              "file lists it, and that pass has options");
+}
+
 void checkRecords(const Library &library) {
+  checkRulesAreUsed(library);
   Names flags("pass flag"), classes("name"), outputs("output name");
   for (const File &file : library.files) {
+    auto addClass = [&](const std::string &name, const Location &loc) {
+      constexpr StringLiteral common =
+          " Attribute Block DialectRegistry Location LogicalResult MLIRContext"
+          " OpBuilder OpPassManager Operation PatternRewriter Region"
+          " RewritePatternSet Twine Type TypeConverter Value ValueRange impl ";
+      if (hasWord(common, name))
+        error(loc,
+              "'" + name + "' would hide MLIR's class; choose another name");
+      classes.add(file.cppNamespace + "::" + name, loc);
+    };
     outputs.add(file.stem, {file.path});
-    for (const Enum &enumeration : file.enums)
-      if (enumeration.loc.line)
-        checkEnum(enumeration);
+    checkCpp(file);
+    for (const Enum &enumeration : file.enums) {
+      if (!enumeration.loc.line)
+        continue;
+      addClass(enumeration.cppType, enumeration.loc);
+      checkEnum(enumeration);
+    }
     for (const Pattern &pattern : file.patterns)
       if (pattern.kind != Pattern::Kind::Set)
-        classes.add(file.cppNamespace + "::" + pattern.cppName, pattern.loc);
+        addClass(pattern.cppName, pattern.loc);
     for (const Pass &pass : file.passes) {
-      classes.add(file.cppNamespace + "::" + pass.name, pass.loc);
+      addClass(pass.name, pass.loc);
+      if (!pass.options.empty())
+        addClass(pass.name + "Options", pass.loc);
       if (checkFlag(pass.flag, "pass flag", pass.loc)) {
         flags.add(pass.flag, pass.loc);
         checkOwnership(pass, library.catalog);
@@ -256,8 +324,10 @@ void checkRecords(const Library &library) {
       checkOptions(pass);
       for (const Example &example : pass.examples)
         checkExample(example);
-      if (pass.isGenerated())
+      if (pass.isGenerated()) {
+        checkAnchor(pass, library.catalog);
         checkBody(pass);
+      }
     }
   }
 }

@@ -68,7 +68,8 @@ static std::string emitMembers(const Dialect &dialect, const MlirTblgen &tblgen,
   std::string text =
       tblgen.run({"-gen-" + word + "-" + part.str(),
                   kind == "op" ? "-op-include-regex=^" + dialect.name + "\\."
-                               : "-" + word + "s-dialect=" + dialect.name});
+                               : "-" + word + "s-dialect=" + dialect.name},
+                 dialect.members);
   // These file-local names would clash between dialects in one source file.
   for (StringRef name : {"generatedType", "generatedAttribute", "_ods_local_"})
     text = join(split(text, name), (name + pascalCase(dialect.name)).str());
@@ -116,11 +117,7 @@ static std::string emitInitialize(const Dialect &dialect) {
     for (const std::string &cppClass : getClasses(dialect, kind))
       text += "  " + std::string(method) + "<" + cppClass + ">();\n";
   }
-  std::set<std::string> built;
-  for (const Pattern &pattern : dialect.canonicalizations)
-    built.insert(pattern.dialects.begin(), pattern.dialects.end());
-  built.erase(dialect.cppClass);
-  for (const std::string &other : built)
+  for (const std::string &other : dialect.built)
     text += "  getContext()->loadDialect<" + other + ">();\n";
   if (!dialect.extraInitialize.empty())
     text += atLine(dialect.extraInitialize);

@@ -50,12 +50,15 @@ config.substitutions.append(("%opt", opt.replace("\\", "\\\\")))
         files[name + ".checks"] =
             std::string(std::max(example.checks.loc.line, 1U) - 1, '\n') +
             example.checks.text + "\n";
-        files[name + ".test"] =
-            expand("RUN: @not@%opt @flag@ < \"%S/@name@.mlir\" 2>&1 | "
-                   "FileCheck \"%S/@name@.checks\"\n",
-                   {{"not", example.expectsFailure ? "not " : ""},
-                    {"flag", joinMapped(flags, " ", quoteForLit)},
-                    {"name", name}});
+        files[name + ".test"] = expand(
+            "RUN: : @place@\n"
+            "RUN: @not@%opt @flag@ < \"%S/@name@.mlir\" > \"%t.out\" 2>&1\n"
+            "RUN: FileCheck \"%S/@name@.checks\" < \"%t.out\"\n",
+            {{"not", example.expectsFailure ? "not " : ""},
+             {"flag", joinMapped(flags, " ", quoteForLit)},
+             {"name", name},
+             {"place", quoteForLit("the example at " + example.loc.file + ":" +
+                                   utostr(example.loc.line))}});
       }
     }
   }

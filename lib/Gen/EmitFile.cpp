@@ -35,8 +35,10 @@ std::string emitHeader(const File &file, const MlirTblgen &tblgen) {
     }
   }
   std::string body = "\n" + includeMacros(file, {"GEN_PASS_DECL"});
-  for (const Code &code : file.declarations)
-    body += atLine(code) + "\n";
+  std::string elsewhere;
+  for (const auto &[scope, code] : file.declarations)
+    (scope.empty() ? body : elsewhere) +=
+        inNamespace(scope, atLine(code) + "\n");
   append_range(bases, registrations);
   body += includeMacros(file, bases) +
           joinMapped(file.patterns, "", emitPatternDeclaration) + classes;
@@ -49,7 +51,7 @@ std::string emitHeader(const File &file, const MlirTblgen &tblgen) {
              return !name.starts_with("::") && !name.starts_with("mlir::");
            });
   });
-  return text + "\n" + emitDialectDeclarations(file, tblgen) +
+  return text + "\n" + emitDialectDeclarations(file, tblgen) + elsewhere +
          inNamespace(file.cppNamespace,
                      (needsMlir ? "using namespace ::mlir;\n" : "") + body);
 }

@@ -177,7 +177,7 @@ static std::string emitTypeRules(const Pass &pass) {
   // A type converter tries its latest rule first.
   for (const TypeRule &rule : reverse(pass.typeRules))
     text += "  typeConverter.addConversion([=, &typeConverter](" +
-            rule.cppType +
+            atLine(rule.loc, rule.cppType) +
             " type) -> std::optional<Type> {\n    (void)type, "
             "(void)typeConverter;" +
             atLine(rule.body.loc, rule.body.text + "});");
@@ -214,7 +214,8 @@ static std::string emitSteps(ArrayRef<Step> steps, const Pass &pass) {
                       ", std::string()" +
                       joinMapped(step.arguments, "", emitArgument) + ", " +
                       (step.body.empty() ? "{}" : emitSteps(step.body, pass)) +
-                      ", " + itostr(step.maxRounds) + "},\n";
+                      ", " + itostr(step.maxRounds) +
+                      (step.mustSettle ? "" : ", false") + "},\n";
              }) +
          "  }";
 }

@@ -2,9 +2,6 @@
 
 #include "Library.h"
 
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
-
 using namespace llvm;
 
 namespace rewright::gen {
@@ -30,10 +27,8 @@ std::string emitPluginSource(const Library &library) {
                                        : atLine(pass.constructor)}});
     }
     generated += "#include <" + file.stem + ".td.cpp>\n";
-    SmallString<256> body(file.path);
-    sys::path::replace_extension(body, "cpp");
-    if (sys::fs::exists(body))
-      bodies += ("#include \"" + body + "\"\n").str();
+    if (!file.companion.empty())
+      bodies += "#include \"" + file.companion.loc.file + "\"\n";
   }
   return kBanner.str() + generated + "#include <" + library.request.name +
          "Registration.cpp>\n" + bodies +

@@ -71,6 +71,13 @@ static bool analyze(Library &library) {
       break;
     readPasses(records, file);
     readDialects(records, file);
+    SmallString<256> companion(file.path);
+    sys::path::replace_extension(companion, "cpp");
+    if (sys::fs::exists(companion)) {
+      file.companion = {readFile(companion).value_or(""),
+                        {companion.c_str(), 1}};
+      file.dependencies.emplace_back(companion);
+    }
     for (Pass &pass : file.passes) {
       pass.cppNamespace = file.cppNamespace;
       pass.group = file.group;

@@ -126,6 +126,7 @@ struct Pattern {
 struct TypeRule {
   std::string cppType;
   Code body;
+  Location loc;
 };
 
 struct Step {
@@ -141,6 +142,7 @@ struct Step {
   Strings forwarded;
   std::vector<Step> body;
   int64_t maxRounds = 0;
+  bool mustSettle = true;
   Location loc;
 };
 
@@ -214,6 +216,8 @@ struct Dialect {
 
   std::string name, cppNamespace, cppClass, summary, description;
   Strings dependencies;
+  /// The other dialects that its patterns and its .cpp build.
+  std::set<std::string> built;
   Code extraInitialize;
   std::vector<Member> members;
   std::vector<Pattern> canonicalizations;
@@ -238,6 +242,8 @@ struct File {
   std::string cppNamespace;
   /// The file's text, without a byte-order mark.
   std::string text;
+  /// The .cpp of the same name beside it, if there is one.
+  Code companion;
 
   /// Every file that it includes; those that one of the user's files names;
   /// those that are the user's.
@@ -246,10 +252,13 @@ struct File {
   /// The functions that register the steps of its pipelines.
   std::set<std::string> stepRegistrations;
 
-  std::vector<Code> declarations;
+  /// By namespace.
+  std::vector<std::pair<std::string, Code>> declarations;
   std::vector<Enum> enums;
   /// The named C++ patterns and pattern sets that it defines.
   std::vector<Pattern> patterns;
+  /// The DRR patterns that it defines.
+  std::vector<Pattern> rules;
   std::vector<Pass> passes;
   std::vector<Dialect> dialects;
   /// The classes of other dialects, whose types its ops may use.

@@ -32,6 +32,7 @@ static std::vector<Step> readSteps(const Records &records,
     if (record->isSubClassOf("UntilStable")) {
       step.body = readSteps(records, record);
       step.maxRounds = record->getValueAsInt("maxRounds");
+      step.mustSettle = record->getValueAsBit("mustSettle");
       if (step.maxRounds < 1)
         error(step.loc, "the limit must be at least 1");
       continue;
@@ -64,8 +65,9 @@ static void readConversion(const Records &records, const Record *record,
       pass.dialects.insert(getDialectClass(dialect));
   }
   for (const Record *rule : record->getValueAsListOfDefs("typeRules"))
-    pass.typeRules.push_back(
-        {getText(rule, "cppType"), records.getCode(rule, "body")});
+    pass.typeRules.push_back({getText(rule, "cppType"),
+                              records.getCode(rule, "body"),
+                              records.locate(rule)});
   pass.materialize = records.getCode(record, "materialize");
   pass.convertsSignatures =
       !pass.typeRules.empty() && record->getValueAsBit("convertsSignatures");
@@ -173,13 +175,16 @@ void readPasses(const Records &records, File &file) {
   for (const Record *record : records.getOwn("Include"))
     file.headers.insert(getText(record, "header"));
   for (const Record *record : records.getOwn("Declare"))
-    file.declarations.push_back(records.getCode(record, "body"));
+    file.declarations.emplace_back(getText(record, "cppNamespace"),
+                                   records.getCode(record, "body"));
   for (const Record *record : records.getOwn("OptionEnum"))
     if (!record->isSubClassOf("ExistingEnum"))
       file.enums.push_back(readEnum(records, record));
   for (const Record *record : records.getOwn("CppPatternSource"))
     if (!record->isSubClassOf("Populate") && !record->isAnonymous())
       file.patterns.push_back(readPattern(records, record));
+  for (const Record *record : records.getOwn("Pattern"))
+    file.rules.push_back(readPattern(records, record));
   for (const Record *record : records.getOwn("PassBase"))
     file.passes.push_back(readPass(records, record));
 }

@@ -27,11 +27,13 @@ Records::Records(File &file, const Strings &includeDirs,
   }
   file.text = text;
 
-  sources.setVirtualFileSystem(vfs::getRealFileSystem());
-  sources.setIncludeDirs(includeDirs);
-  sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(text, file.path),
-                             SMLoc());
-  bool failed = TableGenParseFile(sources, keeper);
+  SourceMgr input;
+  input.setVirtualFileSystem(vfs::getRealFileSystem());
+  input.setIncludeDirs(includeDirs);
+  input.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(text, file.path),
+                           SMLoc());
+  bool failed = TableGenParseFile(input, keeper);
+  sources = std::move(input);
   if (failed && !hadError())
     error({file.path}, "cannot parse the file");
   if (failed) {

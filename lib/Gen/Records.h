@@ -6,6 +6,7 @@
 #include "Text.h"
 
 #include "llvm/Support/SourceMgr.h"
+#include "llvm/TableGen/Error.h"
 #include "llvm/TableGen/Record.h"
 
 namespace rewright::gen {
@@ -39,7 +40,8 @@ private:
   llvm::SMLoc findUserLoc(const Record *record) const;
   bool isUsers(llvm::SMLoc loc) const;
 
-  llvm::SourceMgr sources;
+  /// TableGen reports through its global one, so one file is open at a time.
+  llvm::SourceMgr &sources = llvm::SrcMgr;
   llvm::RecordKeeper keeper;
   /// By buffer number.
   Strings paths;

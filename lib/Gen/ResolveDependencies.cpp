@@ -6,20 +6,29 @@ using namespace llvm;
 
 namespace rewright::gen {
 
-/// The names with `::` in `code`, each cut after its first class name:
-/// "arith::AddIOp::create" gives "arith::AddIOp".
-static std::set<StringRef> findQualifiedNames(StringRef code) {
+/// The names with `::` in `code`, each cut after its first op class:
+/// "arith::AddIOp::create" gives "arith::AddIOp". A bare op class is tried in
+/// each namespace that the code uses.
+static std::set<std::string> findQualifiedNames(StringRef code) {
   auto isPart = [](char c) { return isAlnum(c) || c == '_' || c == ':'; };
-  std::set<StringRef> names;
+  std::set<std::string> names;
+  SmallVector<StringRef> scopes;
+  StringRef previous;
   while (!(code = code.drop_until(isPart)).empty()) {
     StringRef name = code.take_while(isPart);
     code = code.drop_front(name.size());
     name = name.trim(':');
+    if (std::exchange(previous, name) == "namespace")
+      scopes.push_back(name);
     if (size_t op = name.find("Op::"); op != StringRef::npos)
       name = name.take_front(op + 2);
-    if (name.contains("::") && !name.starts_with("std::") &&
-        !name.starts_with("llvm::"))
-      names.insert(name);
+    if (name.starts_with("std::") || name.starts_with("llvm::"))
+      continue;
+    if (name.contains("::"))
+      names.emplace(name);
+    else if (name.ends_with("Op"))
+      for (StringRef scope : scopes)
+        names.insert((scope + "::" + name).str());
   }
   return names;
 }
@@ -33,8 +42,12 @@ public:
 
 private:
   void includeNamesIn(StringRef code);
-  /// Also adds the dialects of the ops that `code` names to `dialects`.
-  void scan(StringRef code, std::set<std::string> &dialects);
+  /// Adds the dialects of the ops that `code` names to `dialects`.
+  void findDialects(StringRef code, std::set<std::string> &dialects) const;
+  void scan(StringRef code, std::set<std::string> &dialects) {
+    includeNamesIn(code);
+    findDialects(code, dialects);
+  }
   void includeRecordFile(StringRef path);
   std::set<std::string> resolve(std::vector<Pattern> &patterns);
   void resolve(Pass &pass);
@@ -56,8 +69,8 @@ void Resolver::includeNamesIn(StringRef code) {
       file.headers.insert(header.str());
 }
 
-void Resolver::scan(StringRef code, std::set<std::string> &dialects) {
-  includeNamesIn(code);
+void Resolver::findDialects(StringRef code,
+                            std::set<std::string> &dialects) const {
   for (StringRef name : findQualifiedNames(code))
     if (std::string dialect = library.catalog.findDialectOfOp(name);
         !dialect.empty())
@@ -118,8 +131,15 @@ void Resolver::resolve(Pass &pass) {
 void Resolver::resolve() {
   for (const std::string &path : file.directIncludes)
     includeRecordFile(path);
-  for (const Code &code : concat<const Code>(file.declarations, file.snippets))
+  for (const Code &code : make_second_range(file.declarations))
     includeNamesIn(code.text);
+  for (const Code &code : file.snippets)
+    includeNamesIn(code.text);
+  // Building an op of a dialect that is not loaded crashes a release MLIR.
+  std::set<std::string> builtByHand;
+  findDialects(file.companion.text, builtByHand);
+  for (const std::string &dialect : builtByHand)
+    includeNamesIn(dialect);
   if (!file.dialects.empty() || !file.irEnums.empty() ||
       !file.interfaces.empty())
     file.headers.insert("rewright/Support/Dialect.h");
@@ -127,13 +147,20 @@ void Resolver::resolve() {
     for (const std::string &name :
          concat<std::string>(dialect.dependencies, file.visibleDialects))
       includeNamesIn(name);
-    resolve(dialect.canonicalizations);
+    dialect.built = resolve(dialect.canonicalizations);
+    dialect.built.insert(builtByHand.begin(), builtByHand.end());
+    for (const Dialect &own : file.dialects)
+      if (&own == &dialect || builtByHand.contains(own.cppClass))
+        dialect.built.erase(own.cppClass);
   }
   resolve(file.patterns);
   if (any_of(file.patterns, std::mem_fn(&Pattern::converts)))
     file.headers.insert("rewright/Support/Conversion.h");
-  for (Pass &pass : file.passes)
+  for (Pass &pass : file.passes) {
+    if (pass.isGenerated())
+      pass.dialects.insert(builtByHand.begin(), builtByHand.end());
     resolve(pass);
+  }
   file.headers.erase(file.stem + ".td.h");
 }
 

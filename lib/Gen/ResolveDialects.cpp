@@ -1,5 +1,7 @@
 #include "Library.h"
 
+#include <dlfcn.h>
+
 using namespace llvm;
 
 namespace rewright::gen {
@@ -60,6 +62,16 @@ void resolveDialects(Library &library) {
                      isIdentifier))
       error(dialect.loc,
             "'" + dialect.cppClass + "' is not a C++ name; set `cppNamespace`");
+    else if (StringRef scope =
+                 StringRef(dialect.cppClass).ltrim(':').split("::").first;
+             dlsym(RTLD_DEFAULT, scope.str().c_str()))
+      error(dialect.loc,
+            "the C library has a function '" + scope +
+                "', so no namespace can have that name; set `cppNamespace`");
+    for (const Member &member : file->irEnums)
+      if (member.cppClass == "::" + member.name)
+        error(member.loc, "the enum needs `let cppNamespace = \"" +
+                              dialect.cppNamespace + "\";`");
     std::map<std::string, Location> seen;
     std::string header = file->stem + ".td.h";
     library.catalog.addClass(header, dialect.cppClass);

@@ -24,6 +24,10 @@ void error(const Location &loc, const Twine &message) {
   report(loc, SourceMgr::DK_Error, message);
 }
 
+void warning(const Location &loc, const Twine &message) {
+  report(loc, SourceMgr::DK_Warning, message);
+}
+
 void note(const Location &loc, const Twine &message) {
   report(loc, SourceMgr::DK_Note, message);
 }

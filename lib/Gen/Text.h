@@ -10,6 +10,7 @@
 namespace rewright::gen {
 
 void error(const Location &loc, const Twine &message);
+void warning(const Location &loc, const Twine &message);
 void note(const Location &loc, const Twine &message);
 bool hadError();
 

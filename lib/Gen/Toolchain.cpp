@@ -3,6 +3,7 @@
 #include "Text.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Regex.h"
@@ -109,14 +110,36 @@ static std::vector<SnippetLine> splitSnippets(ArrayRef<Code> snippets) {
   return lines;
 }
 
-/// Attributes each line to the snippet line in it, or else to `fallback`.
+/// The member whose code starts at `line`, such as "class AddOp : ..." or
+/// "void AddOp::print(...) {"; or null.
+static const Location *findOwner(StringRef line,
+                                 const StringMap<Location> &owners) {
+  if (line.starts_with(" ") || line.ends_with(";"))
+    return nullptr;
+  SmallVector<StringRef> words;
+  SplitString(line.split('(').first, words, " :<>,*&");
+  for (StringRef word : words) {
+    for (StringRef suffix : {"Base", "Adaptor", "Generic", "Storage"})
+      if (!owners.contains(word))
+        word.consume_back(suffix);
+    if (auto owner = owners.find(word); owner != owners.end())
+      return &owner->second;
+  }
+  return nullptr;
+}
+
+/// Attributes each line to the snippet line in it, or else to the member of
+/// `owners` that it belongs to, or else to `fallback`.
 static std::string attribute(StringRef text, ArrayRef<SnippetLine> snippets,
-                             const Location &fallback) {
+                             Location fallback,
+                             const StringMap<Location> &owners = {}) {
   std::string result;
   // A directive would change a continued line or a raw string.
   bool isContinued = false;
   std::string rawStringEnd;
   for (StringRef line : split(text, '\n')) {
+    if (const Location *owner = findOwner(line, owners))
+      fallback = *owner;
     bool isFree = !isContinued && rawStringEnd.empty();
     isContinued = line.ends_with("\\");
     if (auto [before, raw] = line.split("R\"");
@@ -139,9 +162,14 @@ static std::string attribute(StringRef text, ArrayRef<SnippetLine> snippets,
   return result;
 }
 
-std::string MlirTblgen::run(Strings arguments) const {
+std::string MlirTblgen::run(Strings arguments, ArrayRef<Member> members) const {
+  // Generated records, in .td.inc files, are no place to send a user.
+  StringMap<Location> owners;
+  for (const Member &member : members)
+    if (StringRef(member.loc.file).ends_with(".td"))
+      owners[StringRef(member.cppClass).rsplit("::").second] = member.loc;
   return attribute(runRaw(std::move(arguments)), splitSnippets(file.snippets),
-                   {});
+                   {}, owners);
 }
 
 std::string MlirTblgen::runRewriters(ArrayRef<const Pattern *> patterns) const {

@@ -35,8 +35,9 @@ public:
       : file(file), includeDirs(std::move(includeDirs)) {}
 
   /// The output for these arguments, with `#line` directives that attribute
-  /// the user's C++ to the record file. Empty after an earlier error.
-  std::string run(Strings arguments) const;
+  /// the user's C++, and the rest of each member's class, to the record file.
+  /// Empty after an earlier error.
+  std::string run(Strings arguments, ArrayRef<Member> members = {}) const;
 
   /// The classes of the given DRR patterns, attributed likewise.
   std::string runRewriters(ArrayRef<const Pattern *> patterns) const;

@@ -68,8 +68,12 @@ LogicalResult rewright::applyConversion(Operation *root, const Pass &pass,
                                         RewritePatternSet &patterns,
                                         const ConversionSpec &spec) {
   PatternLogger logger;
-  for (const auto &pattern : patterns.getNativePatterns())
+  DenseSet<OperationName> roots;
+  for (const auto &pattern : patterns.getNativePatterns()) {
     logger.declare(*pattern);
+    if (std::optional<OperationName> name = pattern->getRootKind())
+      roots.insert(*name);
+  }
   if (spec.convertsSignatures) {
     populateAnyFunctionOpInterfaceTypeConversionPattern(patterns,
                                                         typeConverter);
@@ -92,7 +96,8 @@ LogicalResult rewright::applyConversion(Operation *root, const Pass &pass,
     if (rule.set)
       isLegal =
           rule.setIsLegal == (!rule.set->condition || rule.set->condition(op));
-    else if (rule.isDependency || isa<UnrealizedConversionCastOp>(op))
+    else if ((rule.isDependency && !roots.contains(op->getName())) ||
+             isa<UnrealizedConversionCastOp>(op))
       isLegal = true;
     if (spec.convertsSignatures && isLegal.value_or(true))
       if (std::optional<bool> converted = hasLegalSignature(op, typeConverter))

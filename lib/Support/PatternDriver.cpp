@@ -14,6 +14,7 @@ namespace {
 struct RecentRewrites : PatternLogger {
   void notifyPatternBegin(const Pattern &pattern, Operation *op) override {
     tried = op->getLoc();
+    current = &pattern;
     PatternLogger::notifyPatternBegin(pattern, op);
   }
   void notifyPatternEnd(const Pattern &pattern, LogicalResult status) override {
@@ -24,6 +25,18 @@ struct RecentRewrites : PatternLogger {
     PatternLogger::notifyPatternEnd(pattern, status);
   }
 
+  /// The pattern is about to use a null op, so there is no way back.
+  void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
+    StringRef dialect = op->getName().getDialectNamespace();
+    if (current && !op->getDialect() &&
+        !op->getContext()->allowsUnregisteredDialects())
+      llvm::reportFatalUsageError(
+          "the pattern " + getPatternName(*current) + " builds '" +
+          op->getName().getStringRef() + "', but the dialect '" + dialect +
+          "' is not loaded; list it in the record's `creates`");
+  }
+
+  const Pattern *current = nullptr;
   std::array<const Pattern *, 64> latest = {};
   int64_t count = 0;
   LocationAttr tried, rewritten;

@@ -79,6 +79,8 @@ rewright::runSteps(Operation *root, StringRef pipeline, ArrayRef<Step> steps,
     if (step.flag.empty()) {
       llvm::hash_code before(0), after = fingerprint(root);
       for (int64_t round = 0; round == 0 || before != after; ++round) {
+        if (round == step.maxRounds && !step.mustSettle)
+          break;
         if (round == step.maxRounds)
           return emitError(root->getLoc())
                  << "'" << pipeline << "' still changes the IR after " << round

@@ -9,6 +9,9 @@
 /// Enough work to pay for waking a thread.
 constexpr int64_t elementsPerRange = 1 << 18;
 
+/// Starting the pool's first thread takes as long as several ranges do.
+constexpr int64_t minRangesForThreads = 8;
+
 bool rewright::engine::parallelFor(
     mlir::MLIRContext *context, int64_t count, int64_t cost,
     llvm::function_ref<bool(int64_t, int64_t)> body) {
@@ -21,7 +24,8 @@ bool rewright::engine::parallelFor(
         succeeded = false;
   };
 
-  if (count <= step || !context->isMultithreadingEnabled()) {
+  if (count / step < minRangesForThreads ||
+      !context->isMultithreadingEnabled()) {
     work();
     return succeeded;
   }

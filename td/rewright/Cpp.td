@@ -9,10 +9,11 @@ class Include<string path> {
   string header = path;
 }
 
-// Declarations in the file's namespace, for embedded C++ to call:
+// Declarations for embedded C++ to call, by default in the passes' namespace:
 // def : Declare<[{ bool isEven(::mlir::Value value); }]>;
-class Declare<code declarations> {
+class Declare<code declarations, string scope = ""> {
   code body = declarations;
+  string cppNamespace = scope;
 }
 
 #endif // REWRIGHT_CPP_TD

@@ -108,10 +108,12 @@ class Run<string flag, string options = "", list<string> forward = []> : Step {
   list<string> forwarded = forward;
 }
 
-// Repeats `body` until a round changes nothing; more than `limit` rounds fail.
-class UntilStable<list<Step> body, int limit = 16> : Step {
+// Repeats `body` until a round changes nothing; after `limit` rounds the
+// pipeline fails or, without `fails`, goes on.
+class UntilStable<list<Step> body, int limit = 16, bit fails = true> : Step {
   list<Step> steps = body;
   int maxRounds = limit;
+  bit mustSettle = fails;
 }
 
 class Pipeline<string flag, string anchor = ""> : GeneratedPass<flag, anchor> {

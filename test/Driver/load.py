@@ -44,7 +44,7 @@ def test_every_input_is_in_the_key(tmp_path):
     assert stamp(*flags) == 22
     (main / "value.h").write_text(header % 3)
     assert stamp(*flags) == 23
-    (main / "top.cpp").write_text("#error now there is a body\n")
+    (main / "top.cpp").write_text('#include "top.td.h"\n#error now there is a body\n')
     assert "now there is a body" in fail("rewright-opt", *flags)
 
 

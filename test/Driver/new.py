@@ -21,6 +21,15 @@ def test_a_wrong_example_fails(tmp_path):
     assert (done.returncode, "Failed: 1" in done.stdout) == (1, True)
 
 
+def test_an_example_that_does_not_parse_says_so(tmp_path):
+    succeed("rewright", "new", "pass", "mine", "-o", tmp_path)
+    record = tmp_path / "Mine.td"
+    record.write_text(record.read_text().replace("return %1", "retrun %1"))
+    report = run("rewright", "test", record).stdout
+    assert "custom op 'retrun' is unknown" in report
+    assert "Mine.td:14" in report
+
+
 def test_nothing_is_overwritten(tmp_path):
     (tmp_path / "Mine.cpp").write_text("precious")
     assert "exists" in fail("rewright", "new", "pass", "mine", "--cpp", cwd=tmp_path)

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support.records import HEAD, fail, marked_line, succeed
+from support.records import HEAD, fail, marked_line, run, succeed
 
 UPSTREAM = sorted(Path(os.environ["MLIR_INCLUDE_DIR"], "mlir").rglob("Passes.td"))
 
@@ -89,6 +89,15 @@ REFUSED = {
     "'d.a' is defined twice": DIALECT + 'def A : Op<D, "a">;\ndef B : Op<D, "a">; // here',
     "must match an op of one of your dialects": DIALECT
     + "def : Pat<(Arith_NegFOp $x, $_), (replaceWithValue $x)>, Canonical; // here",
+    "both having an entry with the name 'x'": DIALECT
+    + 'def A : Op<D, "a"> { let arguments = (ins I32:$x); let results = (outs I32:$x); } // here',
+    "the C library has a function 'time'": DIALECT + 'def T : GeneratedDialect<"time">; // here',
+    "the enum needs `let cppNamespace": DIALECT
+    + 'def K : I32Enum<"K", "", [I32EnumCase<"A", 0>]>; // here',
+    "'Operation' would hide MLIR's class": 'def Operation : CppPass<"p1">; // here',
+    "'op' cannot be a C++ name here": with_option('StringOption<"op", "", "">'),
+    "did you mean '::mlir::func::FuncOp'?": 'def P : CppPass<"p1", "func.func">; // here',
+    "the anchor '::mlir::FuncOp' is not": 'def P : CppPass<"p1", "::mlir::FuncOp">; // here',
     "referencing unbound symbol": """
         def Bad : Pat<(Arith_NegFOp $x, $_), (replaceWithValue $y)>; // here
         def P : RewritePass<"p1"> { let patterns = [Bad]; }""",
@@ -115,6 +124,13 @@ def test_a_flag_is_unique_across_files(tmp_path):
 def test_a_replacing_record_may_take_an_upstream_flag(tmp_path):
     (tmp_path / "in.td").write_text(HEAD + 'def A : CppPass<"cse"> { let replacesUpstream = 1; }')
     assert succeed("rewright-tblgen", "--check", tmp_path / "in.td") == ""
+
+
+def test_an_unused_pattern_warns(tmp_path):
+    rule = "def : Pat<(Arith_NegFOp $x, $_), (replaceWithValue $x)>;"
+    (tmp_path / "in.td").write_text(f'{HEAD}{rule}\ndef P : CppPass<"p1">;')
+    done = run("rewright-tblgen", "--check", tmp_path / "in.td")
+    assert (done.returncode, "in.td:3:1: warning: no pass lists" in done.stderr) == (0, True)
 
 
 def test_unreadable_input(tmp_path):

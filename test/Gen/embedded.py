@@ -29,7 +29,7 @@ def B : ConversionPass<"b1"> {
   }]>];
 }
 def D : GeneratedDialect<"d">;
-def D_Op : Op<D, "op"> {
+def D_SomeOp : Op<D, "op"> {
   let extraClassDeclaration = [{
     int fine() { return 0; }
     int broken() { return missing8; }
@@ -48,6 +48,56 @@ def test_compiler_errors_point_to_the_record(newline, tmp_path):
     for number, line in enumerate(text.splitlines(), 1):
         for name in re.findall(r"missing\d", line):
             assert re.search(rf"in\.td:{number}:\d+: error: .*{name}", errors), errors
+
+
+def test_errors_in_generated_classes_point_to_their_record(tmp_path):
+    (tmp_path / "in.td").write_text("""include "rewright/Dialect.td"
+def D : GeneratedDialect<"d">;
+def D_SomeOp : Op<D, "op", [HasParent<"MissingOp">]>;
+""")
+    errors = fail("rewright-opt", "--load", tmp_path / "in.td")
+    assert re.search(r"in\.td:3:\d+: error: .*MissingOp", errors)
+
+
+ADD = "func.func @f(%x: i32) -> i32 {\n %0 = arith.addi %x, %x : i32\n return %0 : i32 }"
+TO_ABS = """#include "in.td.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+using namespace mlir;
+%s
+LogicalResult passes::ToAbs::matchAndRewrite(arith::AddIOp op, PatternRewriter &rewriter) const {
+  rewriter.replaceOpWithNewOp<%s>(op, op.getLhs());
+  return success();
+}"""
+
+
+def test_dialects_that_a_cpp_builds_are_loaded(tmp_path):
+    (tmp_path / "in.td").write_text(
+        HEAD + "def ToAbs : CppPattern<Arith_AddIOp>;"
+        'def P : RewritePass<"p1"> { let cppPatterns = [ToAbs]; }'
+    )
+    command = ["rewright-opt", "--load", tmp_path / "in.td", "--p1"]
+    (tmp_path / "in.cpp").write_text(TO_ABS % ("using namespace math;", "AbsIOp"))
+    assert "math.absi" in succeed(*command, stdin=ADD)
+    (tmp_path / "in.cpp").write_text(TO_ABS % ("namespace m = math;", "m::AbsIOp"))
+    assert "ToAbs builds 'math.absi', but the dialect" in fail(*command, stdin=ADD)
+    (tmp_path / "in.cpp").write_text((TO_ABS % ("", "math::AbsIOp")).replace("return", ""))
+    assert "does not return a value" in fail(*command, stdin=ADD)
+
+
+def test_custom_assembly(tmp_path):
+    (tmp_path / "in.td").write_text("""include "rewright/Dialect.td"
+def D : GeneratedDialect<"d">;
+def : Declare<[{
+  inline ParseResult parseHello(OpAsmParser &in, UnitAttr &) { return in.parseKeyword("hello"); }
+  inline void printHello(OpAsmPrinter &out, Operation *, UnitAttr) { out << "hello"; }
+}], "d">;
+def D_SomeOp : Op<D, "say"> {
+  let arguments = (ins UnitAttr:$loud);
+  let assemblyFormat = "custom<Hello>($loud) attr-dict";
+}""")
+    assert "d.say hello" in succeed(
+        "rewright-opt", "--load", tmp_path / "in.td", stdin="d.say hello"
+    )
 
 
 def test_text_stays_text(tmp_path):

@@ -16,6 +16,10 @@
 // RUN: not %{opt} --restless 2>&1 | FileCheck %s --check-prefix=RESTLESS
 // RESTLESS: 'restless' still changes the IR after 3 rounds
 
+// RUN: %{opt} --bounded | FileCheck %s --check-prefix=BOUNDED
+// BOUNDED-COUNT-2: arith.constant
+// BOUNDED-NOT: arith.constant
+
 // `tidy` matches only once `cse` has made the two sums one, and the function is
 // deeper than implicit nesting goes.
 // RUN: %{opt} --settle=region-simplify=disabled | FileCheck %s

@@ -44,7 +44,7 @@ static Error run() {
     append_values(compile, "/dev/null", "-o", "/dev/null");
     if (Error error = execute(compile))
       return error;
-    return execute({getLlvmTool("lit"), "-v", "-Dopt=" + join(opt, "\n"),
-                    work + "/examples"});
+    return execute({getLlvmTool("lit"), "-v", "--allow-empty-runs",
+                    "-Dopt=" + join(opt, "\n"), work + "/examples"});
   });
 }

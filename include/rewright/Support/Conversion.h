@@ -22,7 +22,7 @@ struct ConversionSpec {
 };
 
 /// Runs a partial conversion in which no folder runs. Ops in none of the sets
-/// are legal if `pass` depends on their dialect.
+/// are legal if `pass` depends on their dialect and no pattern is for them.
 llvm::LogicalResult applyConversion(mlir::Operation *root,
                                     const mlir::Pass &pass,
                                     const mlir::TypeConverter &typeConverter,

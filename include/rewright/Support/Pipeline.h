@@ -14,6 +14,8 @@ struct Step {
   std::string options;
   std::vector<Step> body;
   int64_t maxRounds = 0;
+  /// Whether reaching `maxRounds` is a failure.
+  bool mustSettle = true;
 };
 
 void addDependentDialects(llvm::ArrayRef<Step> steps,

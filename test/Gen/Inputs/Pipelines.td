@@ -24,3 +24,6 @@ def Grow : CppPass<"grow", "::mlir::func::FuncOp"> {
   }];
 }
 def Restless : Pipeline<"restless"> { let steps = [UntilStable<[Run<"grow">], limit = 3>]; }
+def Bounded : Pipeline<"bounded"> {
+  let steps = [UntilStable<[Run<"grow">], limit = 2, fails = false>];
+}
