@@ -90,6 +90,8 @@ struct RunSteps : mlir::PassWrapper<RunSteps, mlir::OperationPass<>> {
   }
 
   void runOnOperation() override {
+    // Each step has already invalidated analyses and been verified.
+    markAllAnalysesPreserved();
     if (failed(runSteps(getOperation(), "optimize", steps,
                         [&](mlir::OpPassManager &manager) {
                           return runPipeline(manager, getOperation());

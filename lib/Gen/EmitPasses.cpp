@@ -166,6 +166,8 @@ void @Pass@::getDependentDialects(DialectRegistry &registry) const {
 }
 
 @run@ {
+  // Each step invalidates analyses and is verified by itself.
+  markAllAnalysesPreserved();
   return ::rewright::runSteps(op, getArgument(), getSteps(),
       [&](OpPassManager &manager) { return runPipeline(manager, op); });
 }
