@@ -1,7 +1,8 @@
 """`rewright.optimize` on a file, beside a C++ program that does the same with MLIR's own API.
 
 A call makes a context, parses, runs the passes and frees it all. Each side gives the median of
-its calls in a fresh process; the table has the median of five such turns.
+its calls in a fresh process; the table has the median of five such turns. glibc's mmap threshold
+is fixed on both sides; left to adapt, it halves or doubles the time of a large call by chance.
 """
 
 import statistics
@@ -21,6 +22,7 @@ for _ in range(int(sys.argv[3])):
     times.append(time.perf_counter() - start)
 print(statistics.median(times))
 """
+FIXED_HEAP = ["env", "MALLOC_MMAP_THRESHOLD_=131072"]
 SIDES: list[Command] = [
     [
         sys.executable,
@@ -48,7 +50,10 @@ def run() -> Iterator[Table]:
         ("ResNet-50", network_input("resnet50"), "func.func(tosa-layerwise-constant-fold)", 3),
     ]:
         turns = [
-            [float(subprocess.check_output([*side, path, pipeline, str(calls)])) for side in SIDES]
+            [
+                float(subprocess.check_output([*FIXED_HEAP, *side, path, pipeline, str(calls)]))
+                for side in SIDES
+            ]
             for _ in range(5)
         ]
         python, cpp = map(statistics.median, zip(*turns, strict=True))
