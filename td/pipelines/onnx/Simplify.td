@@ -12,7 +12,7 @@ def SimplifyOnnx : Pipeline<"simplify-onnx", "::mlir::ModuleOp"> {
     only in how floats round, where constants were folded or weights scaled.
 
     Most models take two to four rounds. One that computes extents in floats may
-    take a round for each such layer, and is left as it is after 64.
+    take a round for each such layer, and is left as it is after 1,024.
   }];
   let steps = [
     UntilStable<[
@@ -23,7 +23,7 @@ def SimplifyOnnx : Pipeline<"simplify-onnx", "::mlir::ModuleOp"> {
       Run<"attribute-promotion">,
       Run<"deduplicate-onnx">,
       Run<"clean-up-onnx">
-    ], limit = 64, fails = false>,
+    ], limit = 1024, fails = false>,
     Run<"symbol-dce">
   ];
   let examples = [Example<[{
