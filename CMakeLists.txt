@@ -22,7 +22,8 @@ if(status)
     "version that pyproject.toml names, or set Python3_EXECUTABLE to a Python that has it.")
 endif()
 
-set(REWRIGHT_RECORD_LIBRARIES RewrightPasses RewrightOnnxPasses RewrightOnnx)
+set(REWRIGHT_RECORD_LIBRARIES RewrightPasses RewrightOnnxPasses RewrightOnnx
+  RewrightKrnlPasses RewrightKrnl)
 
 add_subdirectory(lib)
 add_subdirectory(tools)

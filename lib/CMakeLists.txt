@@ -34,15 +34,16 @@ rewright_sources(sources Dialect/Tosa)
 add_library(RewrightTosa STATIC ${sources})
 target_link_libraries(RewrightTosa PUBLIC RewrightTensor RewrightSupport)
 
-# The ONNX passes are a library of their own, which users' tools do not link.
+# The ONNX and Krnl passes are libraries of their own, which users' tools do not link.
 file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/td
   ${PROJECT_SOURCE_DIR}/td/passes/* ${PROJECT_SOURCE_DIR}/td/pipelines/*)
 list(TRANSFORM groups REPLACE ".*/" "")
 list(REMOVE_DUPLICATES groups)
-list(REMOVE_ITEM groups onnx)
+list(REMOVE_ITEM groups onnx krnl)
 rewright_sources(sources Passes)
 rewright_sources(onnx_passes Passes/onnx)
-list(REMOVE_ITEM sources ${onnx_passes})
+rewright_sources(krnl_passes Passes/krnl)
+list(REMOVE_ITEM sources ${onnx_passes} ${krnl_passes})
 rewright_add_library(RewrightPasses STANDALONE
   NAME Rewright NAMESPACE rewright PREFIX rewright/Passes
   RECORDS ${PROJECT_SOURCE_DIR}/td/passes ${PROJECT_SOURCE_DIR}/td/pipelines
@@ -73,6 +74,24 @@ rewright_add_library(RewrightOnnxPasses STANDALONE
   RECORDS ${PROJECT_SOURCE_DIR}/td/passes ${PROJECT_SOURCE_DIR}/td/pipelines
   GROUPS onnx SOURCES ${onnx_passes} USES RewrightOnnx)
 target_link_libraries(RewrightOnnxPasses PUBLIC RewrightOnnxIO)
+
+rewright_sources(sources Dialect/Krnl)
+rewright_add_library(RewrightKrnl STANDALONE
+  NAME KrnlIR NAMESPACE rewright PREFIX rewright/Dialect/Krnl
+  RECORDS ${PROJECT_SOURCE_DIR}/td/dialects/Krnl.td SOURCES ${sources})
+add_dependencies(RewrightKrnl-records RewrightData)
+target_link_libraries(RewrightKrnl PUBLIC RewrightTensor)
+target_precompile_headers(RewrightKrnl REUSE_FROM RewrightPrecompiled)
+
+rewright_add_library(RewrightKrnlPasses STANDALONE
+  NAME Krnl NAMESPACE rewright PREFIX rewright/Passes
+  RECORDS ${PROJECT_SOURCE_DIR}/td/passes ${PROJECT_SOURCE_DIR}/td/pipelines
+  GROUPS krnl SOURCES ${krnl_passes}
+  USES RewrightKrnl RewrightOnnx RewrightOnnxPasses RewrightPasses)
+target_precompile_headers(RewrightKrnlPasses PRIVATE
+  <rewright/Support/Precompiled.h> <mlir/Dialect/Affine/IR/AffineOps.h>
+  <mlir/Dialect/Vector/IR/VectorOps.h> <rewright/Dialect/Krnl/Krnl.td.h>
+  <rewright/Dialect/ONNX/ONNX.td.h>)
 
 rewright_sources(sources OnnxDriver)
 add_library(RewrightOnnxDriver STATIC ${sources})

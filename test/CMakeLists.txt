@@ -5,7 +5,7 @@ file(CREATE_LINK ${LIT} ${CMAKE_CURRENT_BINARY_DIR}/lit SYMBOLIC)
 configure_file(lit.site.cfg.in lit.site.cfg @ONLY)
 configure_file(unit/lit.site.cfg.in unit/lit.site.cfg @ONLY)
 add_test(NAME lit COMMAND ${LIT} -sv ${CMAKE_CURRENT_BINARY_DIR})
-rewright_add_tests(rewright-opt RewrightPasses RewrightOnnxPasses)
+rewright_add_tests(rewright-opt RewrightPasses RewrightOnnxPasses RewrightKrnlPasses)
 
 # The precompiled headers are for -fPIC, which CMake would make -fPIE here.
 function(add_test_program name folder precompiled)

@@ -15,7 +15,8 @@ add_custom_command(OUTPUT ${share}/upstream.json
 add_custom_target(RewrightData DEPENDS ${share}/upstream.json)
 add_dependencies(RewrightPasses-records RewrightData)
 
-rewright_add_opt(rewright-opt RewrightOnnxPasses RewrightOnnx)
+rewright_add_opt(rewright-opt RewrightOnnxPasses RewrightOnnx RewrightKrnlPasses
+  RewrightKrnl)
 
 file(GLOB sources CONFIGURE_DEPENDS rewright/*.cpp)
 add_executable(rewright ${sources})

@@ -52,7 +52,8 @@ static bool analyze(Library &library) {
   if (!request.standalone) {
     library.catalog.load(share + "/catalogs/RewrightPasses.json");
     if (request.knowsOnnx)
-      for (StringRef name : {"RewrightOnnx", "RewrightOnnxPasses"})
+      for (StringRef name : {"RewrightOnnx", "RewrightOnnxPasses",
+                             "RewrightKrnl", "RewrightKrnlPasses"})
         library.catalog.load((share + "/catalogs/" + name + ".json").str());
   }
   for (const std::string &path : request.catalogs)

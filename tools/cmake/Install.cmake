@@ -3,7 +3,8 @@
 set(package lib/cmake/Rewright)
 set(share ${PROJECT_BINARY_DIR}/share/rewright)
 
-set(libraries Support Tensor Tosa Passes Driver Onnx OnnxIO OnnxPasses OnnxDriver)
+set(libraries Support Tensor Tosa Passes Driver Onnx OnnxIO OnnxPasses OnnxDriver
+  Krnl KrnlPasses)
 foreach(name IN LISTS libraries)
   set_target_properties(Rewright${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS Rewright${name} EXPORT Rewright DESTINATION lib)
@@ -56,8 +57,10 @@ endforeach()
 
 # Copies, since the generator takes a file outside the prefix for the user's own.
 set(onnx_records ${PROJECT_SOURCE_DIR}/td/dialects/ONNX.td
+  ${PROJECT_SOURCE_DIR}/td/dialects/Krnl.td
   ${PROJECT_BINARY_DIR}/lib/Dialect/ONNX/schemas/ONNXOps.td.inc)
-add_custom_command(OUTPUT ${share}/td/ONNX.td ${share}/td/ONNXOps.td.inc
+add_custom_command(OUTPUT ${share}/td/ONNX.td ${share}/td/Krnl.td
+    ${share}/td/ONNXOps.td.inc
   COMMAND ${CMAKE_COMMAND} -E copy ${onnx_records} ${share}/td
   DEPENDS ${onnx_records} RewrightOnnxSchemas
   VERBATIM)
