@@ -101,3 +101,6 @@ target_link_libraries(RewrightOnnxDriver
 foreach(name Passes Driver)
   target_precompile_headers(RewrightOnnx${name} REUSE_FROM RewrightOnnx)
 endforeach()
+
+add_subdirectory(Runtime)
+add_subdirectory(Compiler)

@@ -20,7 +20,7 @@ _rewright_write_registrar(Libraries ${CMAKE_CURRENT_SOURCE_DIR}/native/Libraries
   ${REWRIGHT_RECORD_LIBRARIES})
 nanobind_add_module(rewright-python NOMINSIZE NB_SUPPRESS_WARNINGS ${sources}
   ${CMAKE_CURRENT_BINARY_DIR}/Libraries.cpp)
-target_link_libraries(rewright-python PRIVATE ${REWRIGHT_RECORD_LIBRARIES} RewrightOnnxDriver)
+target_link_libraries(rewright-python PRIVATE ${REWRIGHT_RECORD_LIBRARIES} RewrightCompiler)
 target_compile_definitions(rewright-python PRIVATE REWRIGHT_VERSION="${PROJECT_VERSION}")
 set_target_properties(rewright-python PROPERTIES
   OUTPUT_NAME _native

@@ -20,7 +20,7 @@ rewright_add_opt(rewright-opt RewrightOnnxPasses RewrightOnnx RewrightKrnlPasses
 
 file(GLOB sources CONFIGURE_DEPENDS rewright/*.cpp)
 add_executable(rewright ${sources})
-target_link_libraries(rewright PRIVATE RewrightOnnxDriver)
+target_link_libraries(rewright PRIVATE RewrightCompiler)
 target_compile_definitions(rewright PRIVATE REWRIGHT_VERSION="${PROJECT_VERSION}")
 
 add_executable(rewright-bench-optimize bench/Optimize.cpp)

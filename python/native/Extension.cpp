@@ -21,6 +21,13 @@ nb::list python::toPython(llvm::ArrayRef<Diagnostic> diagnostics) {
   return list;
 }
 
+nb::list python::toPython(llvm::ArrayRef<std::string> texts) {
+  nb::list list;
+  for (const std::string &text : texts)
+    list.append(decode(text));
+  return list;
+}
+
 void python::check(llvm::Error error) {
   if (!error)
     return;
@@ -39,6 +46,7 @@ void python::check(llvm::Error error) {
 NB_MODULE(_native, module) {
   extendModules(registerLibraries);
   module.attr("version") = REWRIGHT_VERSION;
+  bindCompile(module);
   bindPasses(module);
   bindSimplify(module);
 }

@@ -38,10 +38,8 @@ static nb::tuple simplify(const nb::bytes &model, bool isPath,
       return simplifyInto(os);
     });
   });
-  nb::list texts;
-  for (const std::string &warning : warnings)
-    texts.append(decode(warning));
-  return nb::make_tuple(nb::bytes(result.data(), result.size()), texts);
+  return nb::make_tuple(nb::bytes(result.data(), result.size()),
+                        toPython(warnings));
 }
 
 void python::bindSimplify(nb::module_ &module) {

@@ -1,5 +1,6 @@
-"""MLIR passes generated from TableGen records, and ONNX simplification."""
+"""MLIR passes generated from TableGen records, and an ONNX simplifier and compiler."""
 
+import importlib
 import os
 import types
 import warnings
@@ -16,6 +17,7 @@ except ImportError as error:
     ) from error
 
 from rewright import passes
+from rewright._compile import Model, Port, compile, load_model
 from rewright._native import Module
 from rewright._pass import Pass
 from rewright._simplify import simplify
@@ -24,14 +26,24 @@ __all__ = [
     "CompilerWarning",
     "Diagnostic",
     "Error",
+    "Model",
     "Module",
     "Pass",
+    "Port",
+    "compile",
     "load",
+    "load_model",
     "optimize",
     "passes",
     "simplify",
 ]
 __version__ = _native.version
+
+
+def __getattr__(name: str) -> types.ModuleType:
+    if name == "backend":  # On demand, as it imports onnx.
+        return importlib.import_module("rewright.backend")
+    raise AttributeError(f"module 'rewright' has no attribute {name!r}")
 
 
 def optimize(

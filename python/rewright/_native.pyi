@@ -1,5 +1,8 @@
 import os
 
+from numpy import uint8
+from numpy.typing import NDArray
+
 from rewright._errors import Diagnostic
 
 version: str
@@ -31,3 +34,18 @@ def simplify(
     input_shapes: list[str],
     freeze_initializers: bool,
 ) -> tuple[bytes, list[str]]: ...
+def compile(
+    model: bytes,
+    is_path: bool,
+    output: bytes,
+    input_shapes: list[str],
+    cpu: str,
+    constants_file: bool,
+) -> list[str]: ...
+
+class Library:
+    def __init__(self, path: bytes) -> None: ...
+    def ports(self, outputs: bool) -> list[tuple[str, str, list[int | str | None]]]: ...
+    def run(
+        self, inputs: list[tuple[str, str, tuple[int, ...], int]]
+    ) -> list[tuple[list[int], NDArray[uint8]]]: ...

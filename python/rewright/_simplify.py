@@ -18,6 +18,14 @@ Path = str | os.PathLike[str]
 Shapes = Mapping[str, Sequence[int | str | None]]
 
 
+def spell_shapes(shapes: Shapes | None) -> list[str]:
+    """The values of `--input-shape`."""
+    return [
+        f"{name}:{','.join('?' if extent is None else str(extent) for extent in shape)}"
+        for name, shape in (shapes or {}).items()
+    ]
+
+
 @overload
 def simplify(
     model: Path | ModelProto,
@@ -48,10 +56,7 @@ def simplify(
         input_shapes: Extents by input name. One may be a symbol, or `None` to keep the model's.
         freeze_initializers: Make constants of the initializers that are also inputs.
     """
-    shapes = [
-        f"{name}:{','.join('?' if extent is None else str(extent) for extent in shape)}"
-        for name, shape in (input_shapes or {}).items()
-    ]
+    shapes = spell_shapes(input_shapes)
 
     def run(source: bytes, is_path: bool, target: Path | None) -> bytes:
         path = None if target is None else os.fsencode(target)

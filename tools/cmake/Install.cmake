@@ -4,7 +4,7 @@ set(package lib/cmake/Rewright)
 set(share ${PROJECT_BINARY_DIR}/share/rewright)
 
 set(libraries Support Tensor Tosa Passes Driver Onnx OnnxIO OnnxPasses OnnxDriver
-  Krnl KrnlPasses)
+  Krnl KrnlPasses Runtime Compiler)
 foreach(name IN LISTS libraries)
   set_target_properties(Rewright${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS Rewright${name} EXPORT Rewright DESTINATION lib)

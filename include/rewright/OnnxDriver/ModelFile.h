@@ -23,6 +23,7 @@ public:
                                              llvm::StringRef bytes);
 
   mlir::ModuleOp getModule() const { return *module; }
+  llvm::StringRef getName() const { return name; }
 
   /// Applies the options on the inputs, then runs the passes.
   llvm::Error transform(const SimplifyOptions &options);
