@@ -22,9 +22,12 @@ target_link_libraries(onnx-batch PRIVATE RewrightOnnxDriver)
 
 rewright_sources(sources unit)
 rewright_sources(onnx_sources unit/ONNX)
-list(REMOVE_ITEM sources ${onnx_sources})
+rewright_sources(krnl_sources unit/Krnl)
+list(REMOVE_ITEM sources ${onnx_sources} ${krnl_sources})
 add_test_program(rewright-unit-tests unit RewrightPrecompiled ${sources})
 target_link_libraries(rewright-unit-tests PRIVATE RewrightPasses GTest::gtest_main)
 add_test_program(onnx-unit-tests unit RewrightOnnx ${onnx_sources})
 target_link_libraries(onnx-unit-tests PRIVATE RewrightOnnxDriver RewrightOnnxPasses
   GTest::gtest_main)
+add_test_program(krnl-unit-tests unit RewrightPrecompiled ${krnl_sources})
+target_link_libraries(krnl-unit-tests PRIVATE RewrightKrnl GTest::gtest_main)

@@ -80,7 +80,7 @@ def test_pooling_keeps_values():
     assert lowered.count("memref.dealloc") == 5
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(40))
 def test_the_arena_is_near_the_peak_of_live_bytes(seed):
     graph = random_graph(seed, 100, scale=1001)
     assert 1 <= arena_bytes(graph) / peak_of_live_bytes(graph) <= 1.1

@@ -150,6 +150,18 @@ VECTOR_BODIES = {
         %y = memref.load %in[%r, %back] : {MATRIX}""",
         A[:, ::-1],
     ),
+    "a vector loop in each lane": (
+        f"""%own = memref.alloca() : memref<5xi32>
+        %l = krnl.define_loops 1
+        krnl.vector %l 2
+        krnl.iterate (%l -> %t = 0 to 5) {{
+          %term = memref.load %in[%r, %t] : {MATRIX}
+          %product = arith.muli %x, %term : i32
+          memref.store %product, %own[%t] : memref<5xi32>
+        }}
+        %y = memref.load %own[%zero] : memref<5xi32>""",
+        A * A[:, :1],
+    ),
     "a branch": (
         """%positive = arith.cmpi sgt, %x, %none : i32
         %y = scf.if %positive -> i32 { scf.yield %x : i32 } else { scf.yield %none : i32 }""",

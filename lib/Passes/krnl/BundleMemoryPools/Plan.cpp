@@ -74,15 +74,17 @@ Offsets Planner::fit(const Buffers &order) const {
 }
 
 /// The best order is NP-hard to find. This starts with the largest buffers, and
-/// in each round gives those that ended above the peak an earlier turn.
+/// in each round gives those that ended above the peak an earlier turn. The
+/// gains vary, or the same few orders would come round again.
 Offsets Planner::search() const {
-  constexpr size_t maxRounds = 256, maxWork = 4'000'000;
+  constexpr size_t maxRounds = 2048, maxWork = 4'000'000;
   size_t rounds = std::clamp<size_t>(
       maxWork / (demands.size() + numRivalries + 1), 1, maxRounds);
   SmallVector<double> urgency;
   for (const Demand &demand : demands)
     urgency.push_back(static_cast<double>(demand.bytes));
 
+  size_t gains = 0;
   Offsets best;
   int64_t bestHeight = std::numeric_limits<int64_t>::max();
   for (size_t round = 0; round < rounds && bestHeight > peak; ++round) {
@@ -91,7 +93,7 @@ Offsets Planner::search() const {
     for (auto [offset, demand, turn] : zip(offsets, demands, urgency)) {
       height = std::max(height, offset + demand.bytes);
       if (offset + demand.bytes > peak)
-        turn *= 1.3;
+        turn *= 1 + static_cast<double>(++gains * 7 % 11) / 30;
     }
     if (height < bestHeight) {
       bestHeight = height;
