@@ -10,9 +10,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from support.libraries import INPUTS, LOOKUP, check_lookup, lookup_feeds
-
 import rewright
+from support.libraries import INPUTS, LOOKUP, check_lookup, lookup_feeds
 
 INCLUDE = f"-I{os.environ['REWRIGHT_BUILD_DIR']}/include"
 

@@ -9,9 +9,8 @@ import re
 import ml_dtypes
 import numpy as np
 import pytest
-from support.libraries import LOOKUP, check_lookup, lookup_feeds
-
 import rewright
+from support.libraries import LOOKUP, check_lookup, lookup_feeds
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +21,7 @@ def lookup():
 @pytest.fixture
 def build(tmp_path):
     def compile_function(inputs, result, body):
-        arguments = ", ".join(f'%{n}: memref<{t}>' for n, t in inputs.items())
+        arguments = ", ".join(f"%{n}: memref<{t}>" for n, t in inputs.items())
         (tmp_path / "f.mlir").write_text(f"""
             func.func @f({arguments}) -> memref<{result}> {{
               {body}
