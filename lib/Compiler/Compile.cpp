@@ -57,32 +57,25 @@ static Error lower(ModelFile &model, const CompileOptions &options) {
   return model.transform(steps);
 }
 
-/// Leaves the object or the library in the file `product`.
-static Error build(const ModelFile &model, const Target &target, bool isShared,
-                   const std::string &product) {
+static Expected<std::unique_ptr<llvm::Module>>
+translate(const ModelFile &model, const Target &target,
+          const std::string &scratch, llvm::LLVMContext &context) {
   ModuleOp module = model.getModule();
-  llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> code;
+  auto work = [&]() -> LogicalResult {
+    code = translateModuleToLLVMIR(module, context, "model");
+    if (!code)
+      return failure();
+    code->setTargetTriple(target.machine->getTargetTriple());
+    code->setDataLayout(target.machine->createDataLayout());
+    if (Error error = describeModel(module, target, scratch, *code))
+      return emitError(module.getLoc(), toString(std::move(error)));
+    return success();
+  };
   if (Error error =
-          onnx::collectErrors(module.getContext(), model.getName(), [&] {
-            code = translateModuleToLLVMIR(module, context, "model");
-            return success(code != nullptr);
-          }))
+          onnx::collectErrors(module.getContext(), model.getName(), work))
     return error;
-  code->setTargetTriple(target.machine->getTargetTriple());
-  code->setDataLayout(target.machine->createDataLayout());
-  if (Error error =
-          onnx::collectErrors(module.getContext(), model.getName(), [&] {
-            Error problem =
-                describeModel(module, target, product + ".bin", *code);
-            return problem ? LogicalResult(emitError(
-                                 module.getLoc(), toString(std::move(problem))))
-                           : success();
-          }))
-    return error;
-  if (Error error = emitObject(*code, target, product + ".o"))
-    return error;
-  return link(product + ".o", product, isShared);
+  return code;
 }
 
 static Error install(const std::string &product, StringRef output) {
@@ -108,13 +101,12 @@ static Error checkOptions(StringRef output, const CompileOptions &options) {
   return Error::success();
 }
 
-static Error compile(function_ref<Expected<ModelFile>(MLIRContext &)> load,
-                     StringRef output, const CompileOptions &options) {
-  if (Error error = checkOptions(output, options))
-    return error;
-  Expected<Target> target = Target::get(options.cpu);
-  if (!target)
-    return target.takeError();
+using Loader = function_ref<Expected<ModelFile>(MLIRContext &)>;
+
+/// The model lives, with its weights, only while `use` runs.
+static Error withLowered(Loader load, StringRef output,
+                         const CompileOptions &options,
+                         function_ref<Error(const ModelFile &)> use) {
   static const DialectRegistry registry = [] {
     registerRewrightPasses();
     registerKrnlPasses();
@@ -137,13 +129,35 @@ static Error compile(function_ref<Expected<ModelFile>(MLIRContext &)> load,
                                            output.str() + ".constants");
         }))
       return error;
+  return use(*model);
+}
+
+static Error compile(Loader load, StringRef output,
+                     const CompileOptions &options) {
+  if (Error error = checkOptions(output, options))
+    return error;
+  Expected<Target> target = Target::get(options.cpu);
+  if (!target)
+    return target.takeError();
   if (options.stage <= Stage::LLVM)
-    return model->saveIR(output);
-  return withTemporaryFolder([&](const std::string &folder) {
-    std::string product = folder + "/model";
-    Error error =
-        build(*model, *target, options.stage == Stage::Library, product);
-    return error ? std::move(error) : install(product, output);
+    return withLowered(load, output, options, [&](const ModelFile &model) {
+      return model.saveIR(output);
+    });
+  return withTemporaryFolder([&](const std::string &folder) -> Error {
+    std::string product = folder + "/model", object = product + ".o";
+    llvm::LLVMContext context;
+    std::unique_ptr<llvm::Module> code;
+    if (Error error =
+            withLowered(load, output, options, [&](const ModelFile &model) {
+              return translate(model, *target, product + ".bin", context)
+                  .moveInto(code);
+            }))
+      return error;
+    if (Error error = emitObject(*code, *target, object))
+      return error;
+    if (Error error = link(object, product, options.stage == Stage::Library))
+      return error;
+    return install(product, output);
   });
 }
 
