@@ -3,6 +3,7 @@
 
 import concurrent.futures
 import json
+import math
 import pathlib
 import re
 
@@ -161,6 +162,38 @@ def test_an_alloca_in_a_loop_does_not_fill_the_stack(build):
           affine.store %back, %y[] : memref<i64>
         }""")  # fmt: skip
     assert model.run(None, {"x": np.arange(100_000) % 2})[0] == 1
+
+
+def test_vector_and_parallel_loops(build):
+    model = build({"x": "?x?xf32"}, "?x?xf32", """
+        %m = krnl.dim %x, 0 : memref<?x?xf32>
+        %n = krnl.dim %x, 1 : memref<?x?xf32>
+        %y = memref.alloc(%m, %n) : memref<?x?xf32>
+        %rows, %columns = krnl.define_loops 2
+        krnl.parallel %rows
+        krnl.vector %columns 8
+        krnl.iterate (%rows -> %i = 0 to %m, %columns -> %j = 0 to %n) {
+          %a = memref.load %x[%i, %j] : memref<?x?xf32>
+          %b = math.erf %a : f32
+          %c = math.expm1 %b : f32
+          memref.store %c, %y[%i, %j] : memref<?x?xf32>
+        }""")  # fmt: skip
+    x = np.linspace(-2, 2, 57, dtype="f4").reshape(3, 19)
+    expected = np.expm1(np.vectorize(math.erf)(x))
+    np.testing.assert_allclose(model.run(None, {"x": x})[0], expected, rtol=1e-6)
+
+
+def test_views_and_copies(build):
+    model = build({"x": "3x4xi16"}, "4xi16", """
+        %y = memref.alloc() : memref<4xi16>
+        %row = memref.subview %x[2, 0] [1, 4] [1, 1]
+            : memref<3x4xi16> to memref<4xi16, strided<[1], offset: 8>>
+        memref.copy %row, %y : memref<4xi16, strided<[1], offset: 8>> to memref<4xi16>
+        %one = arith.constant 1 : index
+        %two = arith.constant 2 : index
+        krnl.memcpy %y[%one], %x[%two], %two : memref<4xi16>, memref<3x4xi16>""")  # fmt: skip
+    (y,) = model.run(None, {"x": np.arange(12, dtype="i2").reshape(3, 4)})
+    assert y.tolist() == [8, 2, 3, 11]
 
 
 def test_threads(lookup):

@@ -15,6 +15,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "rewright/Runtime/Internal.h"
@@ -64,6 +65,17 @@ static void hoistAllocas(ModuleOp module) {
     });
 }
 
+static LogicalResult eliminate(ModuleOp module, StringRef dialect,
+                               RewritePatternSet patterns,
+                               const ConversionConfig &config) {
+  ConversionTarget target(*module.getContext());
+  target.addIllegalDialect(dialect);
+  // These have no pattern: they go with their loops.
+  target.addLegalOp<scf::YieldOp, scf::ReduceOp>();
+  target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  return applyFullConversion(module, target, std::move(patterns), config);
+}
+
 LogicalResult ConvertKrnlToLLVM::run(ModuleOp module) {
   if (failed(checkBuffers(module)) || failed(expand(module)))
     return failure();
@@ -74,17 +86,16 @@ LogicalResult ConvertKrnlToLLVM::run(ModuleOp module) {
     if (failed(krnl::lowerEntryPoint(entry, converter)))
       return failure();
 
-  // Branches come first, as an assertion splits its block.
-  RewritePatternSet loops(module.getContext());
-  populateAffineToStdConversionPatterns(loops);
-  populateAffineToVectorConversionPatterns(loops);
-  populateSCFToControlFlowConversionPatterns(loops);
-  ConversionTarget branches(*module.getContext());
-  branches.addIllegalDialect("affine", "scf");
-  branches.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+  // One after another: the pattern for `scf.parallel` needs its terminator
+  // converted from affine, and an assertion splits its block.
   ConversionConfig config;
   config.foldingMode = DialectConversionFoldingMode::Never;
-  if (failed(applyFullConversion(module, branches, std::move(loops), config)))
+  RewritePatternSet affine(module.getContext()), scf(module.getContext());
+  populateAffineToStdConversionPatterns(affine);
+  populateAffineToVectorConversionPatterns(affine);
+  populateSCFToControlFlowConversionPatterns(scf);
+  if (failed(eliminate(module, "affine", std::move(affine), config)) ||
+      failed(eliminate(module, "scf", std::move(scf), config)))
     return failure();
 
   SymbolTable symbols(module);
