@@ -15,8 +15,8 @@ using namespace rewright::onnx::lowering;
 static const Lowerings &getLowerings() {
   static const Lowerings lowerings = [] {
     Lowerings all;
-    for (auto add :
-         {addElementwise, addIndex, addLinear, addReduce, addShape, addWindow})
+    for (auto add : {addElementwise, addIndex, addLinear, addReduce, addResize,
+                     addShape, addWindow})
       add(all);
     return all;
   }();

@@ -19,9 +19,12 @@ def ConvertOnnxToKrnl : CppPass<"convert-onnx-to-krnl", "::mlir::ModuleOp"> {
     Elements are booleans, integers of 8 to 64 bits, or floats of 16 to 64 bits.
     16-bit floats are computed in `f32`, and reductions sum in 64 bits. A cast
     from a float to an integer saturates at 64 bits and then wraps; NaN gives 0.
+    Where `Resize` aligns corners and a scale gives a fractional extent, it keeps
+    the fraction, as ONNX's node tests do and ONNX Runtime does not.
 
     What cannot be compiled is reported for all nodes together. A node behind a
-    refused one is checked only for its op and its types.
+    refused one is checked only for its op and its types. Subgraphs and calls of
+    local functions are refused; see the [supported ops](../../onnx-ops.md).
   }];
   let creates = [Krnl_Dialect, ONNX_Dialect, ControlFlow_Dialect, Math_Dialect];
   let eliminates = [Dialects<[ONNX_Dialect]>];

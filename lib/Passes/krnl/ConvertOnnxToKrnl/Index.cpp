@@ -7,18 +7,11 @@ using namespace rewright;
 using namespace rewright::onnx;
 using namespace rewright::onnx::lowering;
 
-/// The parameter "axes", by default the first `count`.
-static Scalars getAxes(Node &n, size_t rank, size_t count) {
-  return isGiven(n.op, "axes")
-             ? n.axes(rank)
-             : llvm::to_vector_of<Scalar, 4>(llvm::seq(count));
-}
-
 static void slice(Node &n) {
   const Buffer &x = n.input(0);
   Scalars starts = n.list("starts"), ends = n.list("ends"),
           steps = n.list("steps");
-  Scalars axes = getAxes(n, x.getRank(), starts.size());
+  Scalars axes = n.axesOrFirst(x.getRank(), starts.size());
   if (axes.size() != starts.size() || axes.size() != ends.size())
     return n.refuse("needs as many starts and ends as axes");
   Scalars firsts, strides, counts;
@@ -74,7 +67,7 @@ static void split(Node &n) {
 
 static void pad(Node &n) {
   const Buffer &x = n.input(0);
-  Scalars axes = getAxes(n, x.getRank(), x.getRank()), pads = n.list("pads");
+  Scalars axes = n.axesOrFirst(x.getRank(), x.getRank()), pads = n.list("pads");
   if (pads.size() != 2 * axes.size())
     return n.refuse("needs two pads for each axis");
   // Negative pads crop first: `kept` elements move from `from` to `to`.

@@ -110,6 +110,11 @@ Scalars Node::list(StringRef name) {
   return entries;
 }
 
+Scalars Node::axesOrFirst(size_t rank, size_t count) {
+  return isGiven(op, "axes") ? axes(rank)
+                             : llvm::to_vector_of<Scalar, 4>(llvm::seq(count));
+}
+
 Scalars Node::axes(size_t rank, StringRef name) {
   return llvm::map_to_vector<4>(list(name), [&](const Scalar &axis) {
     return checkIndex(axis, rank, "an axis");

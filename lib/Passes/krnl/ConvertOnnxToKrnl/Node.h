@@ -60,6 +60,9 @@ public:
   Scalars list(StringRef name);
   Scalars axes(size_t rank, StringRef name = "axes");
 
+  /// "axes", or the first `count` if it is omitted.
+  Scalars axesOrFirst(size_t rank, size_t count);
+
   bool wants(unsigned result) const;
   size_t getRank(unsigned result) const;
 
@@ -119,6 +122,7 @@ void addElementwise(Lowerings &lowerings);
 void addIndex(Lowerings &lowerings);
 void addLinear(Lowerings &lowerings);
 void addReduce(Lowerings &lowerings);
+void addResize(Lowerings &lowerings);
 void addShape(Lowerings &lowerings);
 void addWindow(Lowerings &lowerings);
 

@@ -10,7 +10,16 @@ using namespace rewright::onnx::lowering;
 
 namespace {
 struct Window {
+  /// Only reads the attributes.
+  Window(Node &n, Index kernel);
+  /// Also pads the input with `filler`, as far as `result` needs.
   Window(Node &n, Index kernel, const Buffer &result, const Scalar &filler);
+
+  /// The extent that `count` windows cover.
+  Scalar getReach(size_t axis, const Scalar &count) const {
+    return (count - 1) * strides[axis] + (kernel[axis] - 1) * dilations[axis] +
+           1;
+  }
 
   /// Where tap `k` of the window of output `i` lies in `padded`.
   Scalars locate(Index i, Index k) const {
@@ -40,34 +49,39 @@ static Scalars perAxis(Node &n, StringRef name, size_t count, int64_t least) {
   return values;
 }
 
-Window::Window(Node &n, Index kernel, const Buffer &result,
-               const Scalar &filler)
+Window::Window(Node &n, Index kernel)
     : kernel(kernel), strides(perAxis(n, "strides", kernel.size(), 1)),
       dilations(perAxis(n, "dilations", kernel.size(), 1)), padded(n.input(0)) {
+  size_t rank = kernel.size();
+  Scalars pads = getString(n.op, "auto_pad") == "VALID"
+                     ? Scalars(2 * rank, 0)
+                     : perAxis(n, "pads", 2 * rank, 0);
+  before.assign(Index(pads).take_front(rank));
+  after.assign(Index(pads).drop_front(rank));
+  for (const Scalar &taps : kernel)
+    n.check((taps > 0) & (taps <= INT32_MAX), "has a kernel out of range");
+}
+
+Window::Window(Node &n, Index kernel, const Buffer &result,
+               const Scalar &filler)
+    : Window(n, kernel) {
   const Buffer &x = n.input(0);
   size_t rank = kernel.size();
   StringRef mode = getString(n.op, "auto_pad");
-  Scalars pads =
-      mode == "VALID" ? Scalars(2 * rank, 0) : perAxis(n, "pads", 2 * rank, 0);
   Scalars extents = x.extents;
   bool isPadded = false;
   for (size_t axis : llvm::seq(rank)) {
-    n.check((kernel[axis] > 0) & (kernel[axis] <= INT32_MAX),
-            "has a kernel out of range");
     Scalar &extent = extents[axis + 2];
-    Scalar reach = (result.extents[axis + 2] - 1) * strides[axis] +
-                   (kernel[axis] - 1) * dilations[axis] + 1;
+    Scalar reach = getReach(axis, result.extents[axis + 2]);
     if (mode.starts_with("SAME")) {
       Scalar total = greatest(reach - extent, 0);
-      pads[axis] = (total + (mode == "SAME_LOWER")) / 2;
-      pads[axis + rank] = total - pads[axis];
+      before[axis] = (total + (mode == "SAME_LOWER")) / 2;
+      after[axis] = total - before[axis];
     }
-    before.push_back(pads[axis]);
-    after.push_back(pads[axis + rank]);
     // Only a pool's window may overhang the padding.
-    bool staysInside = isa<ConvOp, ConvIntegerOp>(n.op) && after.back().is(0);
-    extent = staysInside ? extent + before.back()
-                         : greatest(extent + before.back(), reach);
+    bool staysInside = isa<ConvOp, ConvIntegerOp>(n.op) && after[axis].is(0);
+    extent = staysInside ? extent + before[axis]
+                         : greatest(extent + before[axis], reach);
     isPadded |= !extent.isSame(x.extents[axis + 2]);
   }
   if (!isPadded || n.isRefused())
@@ -122,6 +136,48 @@ static void convolve(Node &n) {
       });
     });
   });
+}
+
+/// Spreads each input over a whole window, and then crops the padding.
+static void convTranspose(Node &n) {
+  const Buffer &x = n.input(0), &weights = n.input(1);
+  Buffer y = n.allocate(0);
+  int64_t groups = n.integer("group");
+  if (groups < 1)
+    return n.refuse("needs a positive 'group'");
+  n.check(equals(x.extents[1] % groups, 0),
+          "has channels that do not divide into its groups");
+  if (n.has(2))
+    n.checkBroadcast(n.input(2), {y.extents[1]});
+  size_t rank = x.getRank() - 2;
+  Window window(n, weights.getExtents().drop_front(2));
+  Scalars extra = perAxis(n, "output_padding", rank, 0), extents = y.extents;
+  StringRef mode = getString(n.op, "auto_pad");
+  for (size_t axis : llvm::seq(rank)) {
+    Scalar reach = window.getReach(axis, x.extents[axis + 2]);
+    Scalar &before = window.before[axis], &extent = extents[axis + 2];
+    if (mode.starts_with("SAME") || isGiven(n.op, "output_shape"))
+      before =
+          (greatest(reach + extra[axis] - extent, 0) + (mode != "SAME_UPPER")) /
+          2;
+    extent = greatest(reach, before + extent);
+  }
+  Buffer sums = n.scratch(extents, getComputeType(y.type));
+  n.fill(sums, [&](Index i) {
+    return n.has(2) ? n.input(2).broadcast({i[1]}, {y.extents[1]}) : 0;
+  });
+  Scalar channels = x.extents[1] / groups;
+  n.forEach(join({x.extents[0], weights.extents}), [&](Index k) {
+    Scalar weight = weights.load(k.drop_front());
+    Scalar filter = k[1] / channels * weights.extents[1] + k[2];
+    n.forEach(x.getExtents().drop_front(2), [&](Index i) {
+      Scalars at = join({k[0], filter, window.locate(i, k.drop_front(3))});
+      sums.store(at,
+                 sums.load(at) + weight * x.load(join({k.take_front(2), i})));
+    });
+  });
+  copyBox(n, sums, join({{0, 0}, window.before}), y, Scalars(rank + 2, 0),
+          y.extents);
 }
 
 //===----------------------------------------------------------------------===//
@@ -203,6 +259,7 @@ static void lpPool(Node &n) {
 
 void lowering::addWindow(Lowerings &lowerings) {
   lowerings.add("Conv ConvInteger", convolve);
+  lowerings.add("ConvTranspose", convTranspose);
   lowerings.add("MaxPool", maxPool);
   lowerings.add("AveragePool", averagePool);
   lowerings.add("LpPool", lpPool);

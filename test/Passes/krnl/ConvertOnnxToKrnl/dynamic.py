@@ -54,6 +54,19 @@ CASES = {
         "y = Conv <group = 2, pads = [2, 1, 2, 0], strides = [1, 2], dilations = [2, 1]> (x, w, b)"
         ' y1 = Conv <group = 2, auto_pad = "SAME_LOWER", strides = [2, 2]> (x, w)',
     ),
+    "transposed convolution": (
+        f"{IMAGE}, float[4,3,3,2] w, float[6] b",
+        "y = ConvTranspose <group = 2, pads = [1, 0, 1, 1], strides = [2, 3], dilations = [1, 2],"
+        " output_padding = [1, 0]> (x, w, b)"
+        ' y1 = ConvTranspose <auto_pad = "SAME_LOWER", strides = [2, 2]> (x, w)',
+    ),
+    "resize": (
+        IMAGE,
+        ints(z=[2, 4, 3, 5]) + "s = Constant <value_floats = [1.0, 1.0, 2.0, 1.7]> ()"
+        ' y = Resize (x, , s) y1 = Resize <mode = "linear"> (x, , s)'
+        ' y2 = Resize <mode = "cubic", coordinate_transformation_mode = "align_corners">'
+        " (x, , , z)",
+    ),
     "pools": (
         IMAGE,
         "y, y1 = MaxPool <kernel_shape = [3, 2], pads = [1, 1, 1, 0], strides = [2, 2]> (x)"

@@ -1,10 +1,8 @@
 # RUN: %pytest %s
-"""Every node test is lowered or refused by name, as the manual says; a sample is also run.
+"""Every node test is lowered or refused by name, as the manual says.
 
-Running all takes minutes, and is what writing the manual's table does.
+The `_expanded` ones repeat the others at twice the cost, and run only when the table is written.
 """
-
-from collections import defaultdict
 
 import pytest
 from support.onnx_conformance import PAGE, check_values, find_refusals, render
@@ -21,11 +19,6 @@ def test_table_is_current(refusals):
 
 
 def test_values(refusals):
-    by_ops = defaultdict(list)
     for test in node_tests():
         if not refusals[test.name] and "_expanded" not in test.name:
-            by_ops[tuple(node.op_type for node in test.model.graph.node)].append(test)
-    for tests in by_ops.values():
-        # At most eight of each op, evenly spread.
-        for test in tests[:: -(-len(tests) // 8)]:
             check_values(test)
