@@ -129,7 +129,7 @@ rewright_add_library(OldPasses RECORDS Passes.td New.td SOURCES Mark.cpp NAME Ol
 add_executable(old-opt main.cpp)
 target_link_libraries(old-opt PRIVATE OldPasses)
 """)
-    configure = ["cmake", "-S", tmp_path, "-B", tmp_path / "gcc"]
+    configure = ["cmake", "-S", tmp_path, "-B", tmp_path / "gcc", "-GNinja"]
     assert "must be compiled with Clang" in fail(*configure, env={**environment, "CXX": "g++"})
     build(tmp_path, {**environment, "CXX": "clang++-22"})
     assert "test.cse = 1 : i64, test.hard" in succeed(tmp_path / "build/old-opt", "--all=mode=hard")
