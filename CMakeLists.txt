@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 
-if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+# pip sets CXX to the compiler that built Python, which MLIR may not work with.
+if(NOT CMAKE_CXX_COMPILER AND (SKBUILD OR NOT DEFINED ENV{CXX}))
   find_program(CMAKE_CXX_COMPILER NAMES clang++-22 clang++ c++)
 endif()
 project(Rewright VERSION 0.1.0 LANGUAGES C CXX)

@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 BUILD = Path("build")
-EXAMPLES = [str(folder) for folder in sorted(BUILD.glob("lib/*.gen/examples"))]
+EXAMPLES = sorted({str(test.parent) for test in BUILD.glob("lib/*.gen/examples/*.test")})
 
 
 def main() -> int:
