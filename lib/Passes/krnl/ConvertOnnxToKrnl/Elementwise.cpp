@@ -2,7 +2,7 @@
 
 #include "Node.h"
 
-#include <numbers>
+#include "rewright/Dialect/ONNX/Formulas.h"
 
 using namespace mlir;
 using namespace rewright;
@@ -78,13 +78,9 @@ static Scalar sigmoid(Node &, Index x) {
 }
 
 static Scalar gelu(Node &n, Index operands) {
-  using std::numbers::pi, std::numbers::sqrt2;
-  const Scalar &x = operands[0];
-  Scalar step =
-      getString(n.op, "approximate") == "tanh"
-          ? ((x * x * x * 0.044715 + x) * std::sqrt(2 / pi)).call("math.tanh")
-          : (x / sqrt2).call("math.erf");
-  return (step + 1) * 0.5 * x;
+  return computeGelu(
+      n.op, operands[0], [](const Scalar &v) { return v.call("math.tanh"); },
+      [](const Scalar &v) { return v.call("math.erf"); });
 }
 
 static void dropout(Node &n) {

@@ -3,7 +3,7 @@
 
 #include "Expansion.h"
 
-#include <numbers>
+#include "rewright/Dialect/ONNX/Formulas.h"
 
 using namespace mlir;
 using namespace rewright;
@@ -49,12 +49,9 @@ static Expr softplus(Expansion &, Expr x) {
 }
 
 static Expr gelu(Expansion &e, Expr x) {
-  using std::numbers::pi, std::numbers::sqrt2;
-  Expr step =
-      getString(e.op, "approximate") == "tanh"
-          ? ((x * x * x * 0.044715 + x) * std::sqrt(2 / pi)).apply("Tanh")
-          : (x / sqrt2).apply("Erf");
-  return (step + 1) * 0.5 * x;
+  return computeGelu(
+      e.op, x, [](Expr v) { return v.apply("Tanh"); },
+      [](Expr v) { return v.apply("Erf"); });
 }
 
 static Results expandClip(Expansion &e) {
