@@ -43,19 +43,32 @@ static File locateFile(const Request &request, StringRef path) {
   return file;
 }
 
+/// A user's library links only the general passes, but rewright-opt and Python
+/// have all of Rewright's libraries.
+static Strings listOwnCatalogs(const std::string &folder,
+                               const Request &request) {
+  if (!request.knowsAllLibraries)
+    return {folder + "/RewrightPasses.json"};
+  Strings paths;
+  std::error_code failure;
+  for (sys::fs::directory_iterator it(folder, failure), end;
+       it != end && !failure; it.increment(failure))
+    paths.push_back(it->path());
+  if (failure)
+    error({folder}, "cannot list the catalogs: " + failure.message());
+  sort(paths);
+  return paths;
+}
+
 /// Reads the files and runs every stage up to the emitters.
 static bool analyze(Library &library) {
   const Request &request = library.request;
   std::string share = request.installDir + "/share/rewright";
   library.catalog.load(share + "/upstream.json");
-  // A user's library links no ONNX code, but rewright-opt and Python have it.
-  if (!request.standalone) {
-    library.catalog.load(share + "/catalogs/RewrightPasses.json");
-    if (request.knowsOnnx)
-      for (StringRef name : {"RewrightOnnx", "RewrightOnnxPasses",
-                             "RewrightKrnl", "RewrightKrnlPasses"})
-        library.catalog.load((share + "/catalogs/" + name + ".json").str());
-  }
+  if (!request.standalone)
+    for (const std::string &path :
+         listOwnCatalogs(share + "/catalogs", request))
+      library.catalog.load(path);
   for (const std::string &path : request.catalogs)
     library.catalog.load(path);
 

@@ -79,7 +79,7 @@ int main(int argc, char **argv) {
                                         : output.getValue(),
       .depfile = depfile,
       .standalone = standalone,
-      .knowsOnnx =
+      .knowsAllLibraries =
           plugin || action == Action::Check || action == Action::Python,
       .plugin = plugin};
   auto *run = action == Action::IndexUpstream ? indexUpstream

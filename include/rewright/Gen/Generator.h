@@ -35,7 +35,7 @@ struct Request {
   /// Whether Rewright's own passes are left out of the catalog.
   bool standalone = false;
   /// Whether the ONNX and Krnl dialects and their passes are in it too.
-  bool knowsOnnx = false;
+  bool knowsAllLibraries = false;
   /// Whether to write one source file for a plug-in as well, which takes in
   /// the included record files and each one's same-named .cpp.
   bool plugin = false;
